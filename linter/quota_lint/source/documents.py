@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import re
-from typing import Any
+from functools import lru_cache
+from typing import Any, cast
 
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from quota_lint.model import limits
 from quota_lint.model.errors import InputError
 from quota_lint.model.origin import Key, Origin, Place, Written
-from quota_lint.model.values import Map, type_name
-from quota_lint.source.builder import Builder
+from quota_lint.model.values import Map, Seq, type_name
+from quota_lint.source.builder import Builder, transplant
+from quota_lint.source.identity import Identity, plain_identity
 from quota_lint.source.layout import Entry, Layout, Span, read_layout
 from quota_lint.source.parser import Positions, parse
 from quota_lint.source.scalars import Dialect
@@ -20,49 +22,82 @@ _SEPARATOR = re.compile(r"\n---(?=\s|$)")
 _DIRECTIVE = re.compile(r"^%YAML .*", re.MULTILINE)
 _JSON_OBJECT = re.compile(r'\s*+\{\s*+"')
 _NEXT_JSON_OBJECT = re.compile(r'\}\s*+(?<=\n)(?=\{\s*+")')
-_UNBUILT = object()
+_UNREAD = object()
 _SHORT = 1000  # characters
 _MANY_BRACKETS = 8000
 _DEEP = re.compile(rf"(?:[\[{{][^\[\]{{}}]*+){{{limits.NESTING}}}")
 _MANY_STEPS = 200_000_000
 
 
+class _Known:
+    """What has been worked out from one text. Environments are often copies of each other, as are two revisions."""
+
+    __slots__ = ("identity", "is_valid", "layout", "value")
+
+    def __init__(self) -> None:
+        self.is_valid = False
+        self.identity: object = _UNREAD
+        self.value: Map | Seq | None = None  # as it was built for the first document with this text
+        self.layout: Layout | None = None
+
+
+@lru_cache(maxsize=16384)
+def _known_of(text: str, dialect: Dialect) -> _Known:
+    return _Known()
+
+
 class Document:
     """One YAML document of a file. Subclasses say where text that is not in a file of its own stands."""
 
-    __slots__ = ("_layout", "_value", "dialect", "first_line", "path", "text")
+    __slots__ = ("_known", "_value", "dialect", "first_line", "path", "text")
 
     def __init__(self, path: str, text: str, first_line: int, dialect: Dialect) -> None:
         self.path = path
         self.text = text
         self.first_line = first_line
         self.dialect = dialect
-        self._value: Any = _UNBUILT
-        self._layout: Layout | None = None
+        self._value: Any = _UNREAD
+        self._known = _known_of(text, dialect)
 
     @property
     def value(self) -> Any:
         """None for an empty document. Raises InputError."""
-        if self._value is _UNBUILT:
+        if self._value is _UNREAD:
+            model = self._known.value
             try:
-                self._value = parse(self.text, lambda parser: Builder(parser.get_event, self, self.dialect).build())
+                self._value = parse(self.text, self._build) if model is None else transplant(model, self)
             except (YAMLError, UnicodeError) as error:
                 raise self._syntax_error(error) from None
         return self._value
 
+    def _build(self, parser: Any) -> Any:
+        builder = Builder(parser.get_event, self, self.dialect)
+        if type(value := builder.build()) in (Map, Seq) and builder.is_tree:
+            self._known.value = value
+        return value
+
+    @property
+    def identity(self) -> Identity | None:
+        """That of the object in this document, if it can be had without building the value."""
+        if self._known.identity is _UNREAD:
+            self._known.identity = plain_identity(self.text)
+        return cast("Identity | None", self._known.identity)
+
     def check_syntax(self) -> None:
-        text = self.text
-        if len(text) > _SHORT and _may_be_slow(text):
+        if self._known.is_valid:
+            return
+        if len(self.text) > _SHORT and _may_be_slow(self.text):
             _ = self.value  # the builder stops at the limit on nesting
         try:
-            parse(text, lambda parser: parser.raw_parse())
+            parse(self.text, lambda parser: parser.raw_parse())
         except YAMLError as error:
             raise self._syntax_error(error) from None
+        self._known.is_valid = True
 
     def locate(self, node: int, key: Key | None) -> Written:
-        if self._layout is None:
-            self._layout = read_layout(self.text)
-        return self.written(self._layout.get((node, key)) or self._layout.get((node, None)) or Entry(Span(0, 0, None)))
+        if (layout := self._known.layout) is None:
+            layout = self._known.layout = read_layout(self.text)
+        return self.written(layout.get((node, key)) or layout.get((node, None)) or Entry(Span(0, 0, None)))
 
     def written(self, entry: Entry) -> Written:
         editable = self._place(entry.value) if entry.value and entry.value.end is not None else None

@@ -1,13 +1,9 @@
-"""Finds the objects in documents.
-
-Most bytes of a repository are CRDs, RBAC and the like, of which only the identity matters. Where a document states
-its identity in the plainest way, that is read straight from the text; any other document is built in full.
-"""
+"""Finds the objects in documents."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 from quota_lint.model.errors import InputError
@@ -15,18 +11,7 @@ from quota_lint.model.objects import Object
 from quota_lint.model.origin import Origin
 from quota_lint.model.values import Map, Seq
 from quota_lint.source.documents import Document
-from quota_lint.source.parser import has_unicode_breaks
-from quota_lint.source.scalars import WORDS, Dialect
-
-_WORD = r""" +(["']?)(?P<word>[A-Za-z][\w./:-]*+)\1 *(?: #.*)?(?=\n(?!{indent} |\s*\n\s)|\Z)"""
-_API_VERSION = re.compile(r"\napiVersion:" + _WORD.format(indent=""))
-_KIND = re.compile(r"\nkind:" + _WORD.format(indent=""))
-_METADATA = re.compile(r"\nmetadata: *(\n  [a-z].*(?:\n(?:[ #].*|(?=\n)))*+)")
-_NAME = re.compile(r"\n  name:" + _WORD.format(indent="  "))
-_NAMESPACE = re.compile(r"\n  namespace:" + _WORD.format(indent="  "))
-_TOP_LEVEL_KEY = re.compile(r"\n([^\s#-][^:\n]*+)")
-_UNUSUAL = re.compile(r"""\n  (?:["'?&*!<]|name(?:space)? )""")
-_NOT_TEXT = frozenset(WORDS[Dialect.KUBECTL]) - {""}
+from quota_lint.source.scalars import Dialect
 
 
 class Manifest(NamedTuple):
@@ -40,8 +25,8 @@ def read_manifest(documents: Iterable[Document], is_checked: bool = False) -> Ma
     for document in documents:
         if not is_checked:
             document.check_syntax()
-        if plain := _plain_object(document):
-            manifest.objects.append(plain)
+        if identity := document.identity:
+            manifest.objects.append(Object(*identity, Origin(document, 0, "kind"), partial(_body, document)))
             continue
         for value, origin in _flatten(document.value, Origin(document), document.dialect):
             try:
@@ -73,27 +58,6 @@ def _with_kind(item: Any, holder: Map) -> Any:
         return item
     item = item.fork().put("apiVersion", holder.get("apiVersion"), item.origin())
     return item.put("kind", holder["kind"].removesuffix("List"), item.origin())
-
-
-def _plain_object(document: Document) -> Object | None:
-    text = "\n" + document.text
-    api_version, kind, metadata = _API_VERSION.search(text), _KIND.search(text), _METADATA.search(text)
-    if not (api_version and kind and metadata) or kind["word"].endswith("List") or has_unicode_breaks(text):
-        return None
-    block = metadata[1]
-    name, namespace = _NAME.search(block), _NAMESPACE.search(block)
-    if (
-        not name
-        or block.count("\n  name") != (2 if namespace else 1)
-        or _UNUSUAL.search(block)
-        or len(keys := _TOP_LEVEL_KEY.findall(text)) != len(set(keys))
-        or not "".join(keys).isalnum()
-    ):
-        return None
-    identity = api_version["word"], kind["word"], name["word"], namespace["word"] if namespace else ""
-    if not _NOT_TEXT.isdisjoint(identity):
-        return None
-    return Object(*identity, Origin(document, 0, "kind"), lambda: _body(document))
 
 
 def _body(document: Document) -> Map:

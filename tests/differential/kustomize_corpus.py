@@ -16,7 +16,6 @@ from pathlib import Path
 from kustomize_compare import difference, kustomizer, ours, theirs
 
 from quota_lint.model.errors import InputError
-from quota_lint.model.origin import Origin, Place
 from quota_lint.render.kustomize.kustomization import FILE_NAMES, find_kustomization, references
 from quota_lint.source.reader import Reader
 from quota_lint.source.scalars import Dialect
@@ -44,7 +43,7 @@ def offline_roots(repository):
         named = [reference.path for reference in references(reader, folder)]
         try:
             plugins = [path for path in named if tree.is_file(path) and b"apiVersion: builtin" in tree.read(path)]
-            files = [tree.resolve(".", path, Origin.at(Place(path))), *plugins]
+            files = [tree.real(path), *plugins]
             if names_remote([document.value for file in files for document in reader.documents(file, Dialect.KUBECTL)]):
                 return False
         except InputError:

@@ -19,7 +19,7 @@ def read_maps(reader: Reader, paths: Iterable[str], noun: str) -> Iterator[Map]:
         found = [file for file in tree.walk(path) if file == path or _is_yaml(file.rpartition("/")[2])]
         if not found:
             raise InputError(f"this folder holds no {noun}", Origin.at(Place(path)))
-        files |= dict.fromkeys(tree.resolve(".", file, Origin.at(Place(file))) for file in found)
+        files |= dict.fromkeys(map(tree.real, found))
     for document in (each for file in files for each in reader.documents(file, Dialect.KUSTOMIZE)):
         if type(document.value) is Map:
             yield document.value

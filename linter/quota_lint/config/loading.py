@@ -19,7 +19,7 @@ from quota_lint.config.settings import (
 )
 from quota_lint.config.validation import validate
 from quota_lint.model.errors import InputError
-from quota_lint.model.origin import Origin, Place
+from quota_lint.model.origin import Origin
 from quota_lint.model.patterns import compile_pattern
 from quota_lint.model.pods import Amount
 from quota_lint.model.quantity import Quantity, parse_quantity
@@ -36,7 +36,7 @@ def find_config(tree: Tree, folder: str) -> str | None:
     while True:
         path = join(folder, CONFIG_NAME)
         if tree.type_of(path):
-            return tree.resolve(".", path, Origin.at(Place(path)))
+            return tree.real(path)
         if folder == ".":
             return None
         folder = parent(folder)

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from quota_lint.config.settings import PathTest
-from quota_lint.deploy.kinds import ENTRY_KINDS, FLUX_KUSTOMIZATION, mentions
+from quota_lint.deploy.kinds import ENTRY_KINDS, FLUX_KUSTOMIZATION, mentioned
 from quota_lint.deploy.loader import CHART_FILE, Loader
 from quota_lint.deploy.names import basename, is_aside, lineage
 from quota_lint.model.errors import InputError
@@ -32,7 +32,7 @@ class Inventory:
         self.gaps: list[Gap] = []
         self.overlays: dict[str, None] = {}  # every folder with a kustomization
         self.charts: list[str] = []
-        self.texts: dict[str, str] = {}  # every file that may hold an object
+        self.kinds: dict[str, set[GroupKind]] = {}  # every file that may hold an object, with what it mentions
         self.manifests: list[str] = []  # of those, the ones that are not part of a chart
         self.loose: list[str] = []  # and that nothing lists, away from any overlay
         self.nested: list[str] = []  # in a folder of their own beneath an overlay
@@ -57,10 +57,11 @@ class Inventory:
     def _sort(self, files: list[str]) -> None:
         charts = {parent(file): None for file in files if basename(file) == CHART_FILE}
         inside = {join(chart, name) for chart in charts for name in _CHART_FOLDERS}
-        self.charts = [chart for chart in charts if inside.isdisjoint(lineage(chart))]
+        is_inside = cache(lambda folder: not inside.isdisjoint(lineage(folder)))
+        self.charts = [chart for chart in charts if not is_inside(chart)]
         for file in dict.fromkeys(files):
             folder, name = parent(file), basename(file)
-            of_chart = charts and (not inside.isdisjoint(lineage(folder)) or (folder in charts and "values" in name))
+            of_chart = charts and (is_inside(folder) or (folder in charts and "values" in name))
             if name in FILE_NAMES and not of_chart and not self._is_flux_object(file):
                 self.overlays[folder] = None
                 if charts and "helmCharts" in self._loader.text(file) and not self.is_aside(folder):
@@ -82,14 +83,14 @@ class Inventory:
         """The real path of a file that may hold an object; for any other, nothing."""
         try:
             if file != STDIN and self._tree.type_of(file) is EntryType.LINK:
-                file = self._tree.resolve(".", file, Origin.at(Place(file)))
+                file = self._tree.real(file)
                 if not self._tree.is_file(file):
                     return ""
             text = self._loader.reader.text(file)
         except InputError:
             return file if file in self._given or self._may_be_manifest(file) else ""
         if ("apiVersion" in text and ("kind" in text or "metadata" in text)) or (file == STDIN and text.strip()):
-            self.texts[file] = text
+            self.kinds[file] = mentioned(text)
             return file
         return ""
 
@@ -154,7 +155,7 @@ class Inventory:
     @cached_property
     def seeds(self) -> list[Node]:
         """The roots and files that may hold a Flux Kustomization or an Argo CD Application."""
-        files = {file for file, text in self.texts.items() if mentions(text, ENTRY_KINDS)}
+        files = {file for file, kinds in self.kinds.items() if not kinds.isdisjoint(ENTRY_KINDS)}
         if not files:
             return []
         holders = self._loader.above(Node("file", file) for file in files)
@@ -191,8 +192,12 @@ class Inventory:
         nodes = [*self.roots, *(Node("file", file) for file in self.loose)]
         return self.in_earnest(nodes) or nodes
 
+    def mentioning(self, kinds: frozenset[GroupKind]) -> dict[str, None]:
+        """The manifests that may hold one of these."""
+        return {file: None for file in self.manifests if not kinds.isdisjoint(self.kinds.get(file, ()))}
+
     def defined(self, kinds: frozenset[GroupKind], skipped: Container[str] = ()) -> Iterator[Object]:
         """The objects of these kinds as they are written, in any file that can be read and is not a patch."""
-        for file in dict.fromkeys(self.manifests):
-            if file not in skipped and file not in self._loader.patches and mentions(self.texts.get(file, ""), kinds):
+        for file in self.mentioning(kinds):
+            if file not in skipped and file not in self._loader.patches:
                 yield from (one for one in self._loader.files([file]).objects if one.group_kind in kinds)

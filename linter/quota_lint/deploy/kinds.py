@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from functools import cache
 
 from quota_lint.model.objects import (
     CONFIG_MAP,
+    GARDEN_KINDS,
     LIMIT_RANGE,
     PRIORITY_CLASS,
     QUOTA_KINDS,
@@ -71,20 +71,17 @@ LIBRARY_KINDS = frozenset(
 )
 
 _TOP_LEVEL = re.compile(r"^(?:kind|apiVersion):.*", re.MULTILINE)
+_SOUGHT = ENTRY_KINDS | POLICY_KINDS | LIBRARY_KINDS | GARDEN_KINDS
+_NAMED = re.compile(rf"""kind["']?: *["']?({"|".join(sorted({kind for _, kind in _SOUGHT}))})\b""")
 
 
-@cache
-def _stating(kinds: frozenset[GroupKind]) -> re.Pattern[str]:
-    return re.compile(rf"""kind["']?: *["']?({"|".join(sorted(kind for _, kind in kinds))})\b""")
-
-
-def mentions(text: str, kinds: frozenset[GroupKind]) -> bool:
-    """Whether this may hold an object of one of these kinds."""
-    named = _stating(kinds).findall(text)
-    return bool(named) and any(kind in named and group in text for group, kind in kinds)
+def mentioned(text: str) -> set[GroupKind]:
+    """The entry, policy, library and Gardener kinds of which this may hold an object."""
+    named = set(_NAMED.findall(text))
+    return {(group, kind) for group, kind in _SOUGHT if kind in named and group in text} if named else set()
 
 
 def states(text: str, kinds: frozenset[GroupKind]) -> bool:
-    """The same, but not where the kind is only named inside another object, as in a selector or a template."""
+    """Whether it mentions one of these, and not only inside another object, as in a selector or a template."""
     is_nested = "\nkind:" in f"\n{text}" and "\nitems:" not in text
-    return mentions(text, kinds) and (not is_nested or mentions(" ".join(_TOP_LEVEL.findall(text)), kinds))
+    return not kinds.isdisjoint(mentioned(" ".join(_TOP_LEVEL.findall(text)) if is_nested else text))

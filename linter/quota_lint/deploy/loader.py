@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from quota_lint.deploy.kinds import ENTRY_KINDS, FLUX_KUSTOMIZATION, POLICY_KINDS, mentions, states
+from quota_lint.deploy.kinds import ENTRY_KINDS, FLUX_KUSTOMIZATION, POLICY_KINDS, mentioned, states
 from quota_lint.deploy.names import lineage
 from quota_lint.model.cluster import UNNAMED
 from quota_lint.model.errors import InputError, LimitError
@@ -46,6 +45,7 @@ class Loader:
         self._store = store
         self.patches: set[str] = set()  # the files that overlays are known to use as patches
         self._scans: dict[str, dict[str, None]] = {}
+        self._nodes: dict[str, Node] = {}
         self._parts: dict[str, list[Node]] = {}
         self._includers: dict[Node, list[Node]] = {}
 
@@ -65,31 +65,38 @@ class Loader:
         return file in self.scan(next((folder for folder in lineage(file) if folder in self._scans), "."))
 
     def node(self, path: str) -> Node:
+        if path not in self._nodes:
+            self._nodes[path] = Node(self._kind(path), path)
+        return self._nodes[path]
+
+    def _kind(self, path: str) -> str:
         tree = self.reader.tree
         if not tree.is_folder(path):
-            return Node("file", path)
+            return "file"
         if find_kustomization(tree, path):
-            return Node("overlay", path)
-        return Node("chart" if tree.is_file(join(path, CHART_FILE)) else "folder", path)
+            return "overlay"
+        return "chart" if tree.is_file(join(path, CHART_FILE)) else "folder"
 
     def parts(self, overlay: str) -> list[Node]:
         """What an overlay names. The first call puts all that is beneath it in the graph."""
         pending = [overlay]
         while pending:
-            if (folder := pending.pop()) in self._parts:
-                continue
-            self._parts[folder] = []
-            for reference in references(self.reader, folder):
-                with suppress(InputError):  # the build reports it
-                    part = self.node(reference.path)
-                    self._parts[folder].append(part)
-                    self._includers.setdefault(part, []).append(Node("overlay", folder))
-                    self.graph.add(Node("overlay", folder), reference.relation, part, reference.origin)
-                    if part.kind == "overlay":
-                        pending.append(part.name)
-                    elif reference.relation is Relation.PATCHES:
-                        self.patches.add(part.name)
+            if (folder := pending.pop()) not in self._parts:
+                parts = self._parts[folder] = list(self._link_parts(Node("overlay", folder)))
+                pending += [part.name for part in parts if part.kind == "overlay"]
         return self._parts[overlay]
+
+    def _link_parts(self, overlay: Node) -> Iterator[Node]:
+        for path, relation, origin in references(self.reader, overlay.name):
+            try:
+                part = self.node(path)
+            except InputError:  # the build reports it
+                continue
+            self._includers.setdefault(part, []).append(overlay)
+            self.graph.add(overlay, relation, part, origin)
+            if relation is Relation.PATCHES and part.kind != "overlay":
+                self.patches.add(path)
+            yield part
 
     def includers(self, node: Node) -> list[Node]:
         """The overlays that name it, of those whose parts have been asked for."""
@@ -181,7 +188,7 @@ class Loader:
         return Gap.of(error)._replace(
             namespaces=None if deploys_more else _namespaces([text], set()),
             holds_quota=states(text, QUOTA_KINDS),
-            hides_defaults=not text or mentions(text, POLICY_KINDS | ENTRY_KINDS),
+            hides_defaults=not text or bool(mentioned(text) & (POLICY_KINDS | ENTRY_KINDS)),
         )
 
     def text(self, path: str) -> str:
@@ -217,7 +224,8 @@ def _closure(nodes: Iterable[Node], neighbours: Callable[[Node], Iterable[Node]]
     found = dict.fromkeys(nodes)
     pending = list(found)
     while pending:
-        fresh = [node for node in neighbours(pending.pop()) if node not in found]
-        found.update(dict.fromkeys(fresh))
-        pending += fresh
+        for node in neighbours(pending.pop()):
+            if node not in found:
+                found[node] = None
+                pending.append(node)
     return found

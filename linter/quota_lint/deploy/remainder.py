@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from quota_lint.deploy.destinations import record, shares
 from quota_lint.deploy.following import advance, finish
 from quota_lint.deploy.joining import STATE_CURE
-from quota_lint.deploy.kinds import ENTRY_KINDS, POLICY_KINDS, mentions
+from quota_lint.deploy.kinds import ENTRY_KINDS, POLICY_KINDS
 from quota_lint.deploy.names import as_glob, words
 from quota_lint.deploy.parcels import Parcel, Target, is_workload, policies
 from quota_lint.deploy.standalone import bases_of_failed, by_folder, load
@@ -103,14 +103,10 @@ def _loose_policies(shop: Workshop, nodes: list[Node], reached: set[str], gaps: 
     """Quotas and LimitRanges that stand apart from any workload, as they do when a platform team applies them."""
     if not nodes:
         return []
-    texts = shop.inventory.texts
+    entries = shop.inventory.mentioning(ENTRY_KINDS)
     chosen = _holding(shop, nodes, POLICY_KINDS, reached)
     folders = {parent(node.name) for node in chosen if node.kind == "file"}
-    broken = [
-        node
-        for node in nodes
-        if parent(node.name) not in folders and node.kind == "file" and mentions(texts.get(node.name, ""), ENTRY_KINDS)
-    ]
+    broken = [node for node in nodes if node.name in entries and parent(node.name) not in folders]
     loose = by_folder(shop, [parcel for parcel in load(shop, broken) if parcel.gaps and not parcel.namespaces])
     for parcel in by_folder(shop, load(shop, chosen)):
         busy = {namespace for namespace, one in parcel.placed() if is_workload(one)}
@@ -134,10 +130,9 @@ def _loose_shoots(shop: Workshop, nodes: list[Node], reached: set[str]) -> list[
 
 def _holding(shop: Workshop, nodes: list[Node], kinds: frozenset[GroupKind], reached: set[str]) -> list[Node]:
     """The overlays that include one of these kinds, and the files in a folder with one that no deployer reaches."""
-    texts = shop.inventory.texts
-    files = {file for file in shop.inventory.manifests if mentions(texts.get(file, ""), kinds)}
+    files = shop.inventory.mentioning(kinds)
     holders = shop.loader.above(Node("file", file) for file in files)
-    folders = set(map(parent, files)) - {parent(path) for path in reached if path in texts}
+    folders = set(map(parent, files)) - {parent(path) for path in reached if path in shop.inventory.kinds}
     return [node for node in nodes if (parent(node.name) in folders if node.kind == "file" else node in holders)]
 
 

@@ -46,7 +46,7 @@ class Map(dict[str, Any]):
     @classmethod
     def of(cls, origin: Origin, entries: Mapping[str, Any] | None = None) -> Map:
         """A map that no file spells out. It, and every plain dict and list within it, is blamed on `origin`."""
-        made = cls({key: adopt(value, origin) for key, value in entries.items()} if entries else ())
+        made = cls({key: adopt(value, origin) for key, value in entries.items()}) if entries else cls()
         made.document, made.node, made.edits = _Everywhere(origin), 0, None
         return made
 
@@ -166,7 +166,9 @@ class Seq(list[Any]):
         return _new(Origin, (self.document, self.node, index))
 
     def entries(self) -> list[tuple[Any, Origin]]:
-        return list(zip(self, self.origins or map(self.origin, range(len(self))), strict=True))
+        if self.origins is not None:
+            return list(zip(self, self.origins, strict=True))
+        return [(item, _new(Origin, (self.document, self.node, index))) for index, item in enumerate(self)]
 
     def holding(self, entries: Iterable[tuple[Any, Origin]]) -> Seq:
         """This list with other items."""

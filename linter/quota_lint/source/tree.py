@@ -24,6 +24,9 @@ class EntryType(StrEnum):
     LINK = "link"
 
 
+_REAL = (EntryType.FILE, EntryType.FOLDER)
+
+
 def join(folder: str, name: str) -> str:
     return name if folder == "." else f"{folder}/{name}"
 
@@ -39,7 +42,7 @@ def is_within(path: str, folder: str) -> bool:
 class Tree(ABC):
     def __init__(self) -> None:
         self._listings: dict[str, dict[str, EntryType]] = {}
-        self._real: dict[str, str] = {".": "."}
+        self._types: dict[str, EntryType] = {".": EntryType.FOLDER}  # all that the listings hold, by path
         self._resolved: dict[tuple[str, str], str] = {}
 
     @property
@@ -62,16 +65,15 @@ class Tree(ABC):
         """What a resolved folder holds, in name order."""
         if folder not in self._listings:
             try:
-                self._listings[folder] = dict(sorted(self._list(folder).items()))
+                listing = self._listings[folder] = dict(sorted(self._list(folder).items()))
             except OSError as error:
                 raise InputError(f"cannot list this folder: {error.strerror}", Origin.at(Place(folder))) from None
+            prefix = join(folder, "")
+            self._types |= {prefix + name: found for name, found in listing.items()}
         return self._listings[folder]
 
     def type_of(self, path: str) -> EntryType | None:
-        if path == ".":
-            return EntryType.FOLDER
-        folder, _, name = path.rpartition("/")
-        return (self._listings.get(folder) or self.entries(folder or ".")).get(name)
+        return self._types.get(path) or self.entries(parent(path)).get(path.rpartition("/")[2])
 
     def is_file(self, path: str) -> bool:
         return self.type_of(path) is EntryType.FILE
@@ -90,11 +92,15 @@ class Tree(ABC):
             real = self._resolved[folder, reference] = self._follow(_joined(folder, reference), origin, [])
         return real
 
+    def real(self, path: str) -> str:
+        """A path from the root, with links followed. Raises InputError, at that path, if it leaves the tree."""
+        return path if self._types.get(path) in _REAL else self.resolve(".", path, Origin.at(Place(path)))
+
     def _follow(self, path: str, origin: Origin, links: list[str]) -> str:
-        if path in self._real:
-            return self._real[path]
         if path.startswith(("/", "../")) or path == "..":
             raise InputError(f"{links[0] if links else 'this path'} leads outside the repository", origin)
+        if self._types.get(path) in _REAL:
+            return path
         above, _, last = path.rpartition("/")
         if self._listings.get(above):  # a path through a link lists as empty
             real, names = above, [last]
@@ -109,14 +115,13 @@ class Tree(ABC):
                         f"{links[0]} is a cycle of links, or past the limit of {limits.SYMLINK_HOPS}", origin
                     )
                 real = self._follow(_joined(folder, self._link_target(real)), origin, links)
-        self._real[path] = real
         return real
 
     def read(self, path: str) -> bytes:
         """The bytes of a resolved path. Raises InputError."""
         try:
             if not self.is_file(path):
-                self.resolve(".", path, Origin.at(Place(path)))  # a link that leads nowhere says why
+                self.real(path)  # a link that leads nowhere says why
                 raise InputError("no such file", Origin.at(Place(path)))
             data = self._read(path)
         except OSError as error:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from quota_lint.model.errors import InputError
@@ -70,9 +70,14 @@ class FieldSpecs:
         return cls(map(FieldSpec.of, record.maps(key))) if record.get(key) else NO_SPECS
 
     def selecting(self, gvk: Gvk) -> list[FieldSpec]:
-        if gvk not in self._by_kind:
-            self._by_kind[gvk] = [spec for spec in self.specs if spec.gvk.selects(gvk)]
-        return self._by_kind[gvk]
+        if (chosen := self._by_kind.get(gvk)) is None:
+            chosen = self._by_kind[gvk] = [spec for spec in self.specs if spec.gvk.selects(gvk)]
+        return chosen
+
+    @cached_property
+    def of_identity(self) -> FieldSpecs:
+        """Those that write an object's own name or namespace."""
+        return FieldSpecs(spec for spec in self.specs if spec.path in (NAME, NAMESPACE))
 
     def present(self, gvk: Gvk, body: Map) -> list[FieldSpec]:
         """Those that `rewrite` would act on or refuse. One walk finds them, however many specs there are."""

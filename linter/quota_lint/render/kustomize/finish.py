@@ -9,9 +9,9 @@ from quota_lint.model.objects import Object
 from quota_lint.model.values import Map
 from quota_lint.render.kustomize.accumulator import Accumulator
 from quota_lint.render.kustomize.edits import as_texts, with_value
-from quota_lint.render.kustomize.fieldspecs import NAME, NAMESPACE, FieldSpec, rewrite
+from quota_lint.render.kustomize.fieldspecs import FieldSpecs, rewrite
 from quota_lint.render.kustomize.folded import as_printed
-from quota_lint.render.kustomize.generators import with_hash
+from quota_lint.render.kustomize.generators import add_hashes
 from quota_lint.render.kustomize.kinds import USUAL_RANKS, ranks
 from quota_lint.render.kustomize.name_references import NameReferences
 from quota_lint.render.kustomize.resource import LOCAL_CONFIG, Body, Edit, Resource
@@ -30,7 +30,7 @@ _BOOKKEEPING = frozenset(
 
 
 def finish(gathered: Accumulator, kustomization: Map) -> Rendered:
-    gathered.transform(with_hash)
+    add_hashes(gathered)
     _follow_references(gathered)
     if gathered.variables:
         _expand_variables(gathered)
@@ -47,9 +47,9 @@ def _follow_references(gathered: Accumulator) -> None:
     references = NameReferences(gathered.resources.values(), specs)
 
     def following(resource: Resource) -> Resource:
-        if not (chosen := specs.selecting(resource.id.gvk)):
+        if not specs.selecting(resource.id.gvk):
             return resource
-        resource = _edited(resource, chosen, partial(references.follow, resource))
+        resource = _edited(resource, specs, partial(references.follow, resource))
         if references.may_be_ambiguous(resource):
             resource.body.get()
         return resource
@@ -64,13 +64,13 @@ def _expand_variables(gathered: Accumulator) -> None:
         def edit(body: Map) -> Map:
             return spread(resource, body, rewrite(body, specs.present(resource.id.gvk, body), variables.expand))
 
-        return _edited(resource, specs.selecting(resource.id.gvk), edit)
+        return _edited(resource, specs, edit)
 
     gathered.transform(expanding)
 
 
-def _edited(resource: Resource, specs: list[FieldSpec], edit: Edit) -> Resource:
-    if any(spec.path in (NAME, NAMESPACE) for spec in specs):
+def _edited(resource: Resource, specs: FieldSpecs, edit: Edit) -> Resource:
+    if specs.of_identity.selecting(resource.id.gvk):
         return resource.holding(edit(resource.body.get()))
     return resource.deferring(edit)
 

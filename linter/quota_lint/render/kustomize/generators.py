@@ -5,7 +5,8 @@ from __future__ import annotations
 import posixpath
 from binascii import b2a_base64
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
+from typing import Any
 
 from quota_lint.model.errors import InputError
 from quota_lint.model.objects import Object
@@ -126,18 +127,34 @@ def _combined(old: Resource, new: Resource, keep_data: bool) -> Resource:
     return combined
 
 
-def with_hash(resource: Resource) -> Resource:
+def add_hashes(gathered: Accumulator) -> None:
+    if any(resource.hashed for resource in gathered.resources.values()):
+        gathered.transform(_with_hash)
+
+
+def _with_hash(resource: Resource) -> Resource:
     if not resource.hashed:
         return resource
-    from hashlib import sha256
-
     body, kind = resource.body.get(), resource.id.gvk.kind
-    content: dict[str, object] = {"kind": kind, "name": ""}
+    content = _Content(kind=kind, name="")
     for key in ("data", "type") if kind == "Secret" else ("data",):
         value = body.get(key, "")
         content[key] = value if type(value) is Map else text_of(value, body.origin(key))
     extra = "stringData" if kind == "Secret" else "binaryData"
     if type(body.get(extra)) is Map:
         content[extra] = body[extra]
-    digest = sha256(go_json(content).encode(errors="replace")).hexdigest()[:10].translate(_HASH_LETTERS)
-    return resource.remembering().holding(with_metadata(body, "name", f"{resource.id.name}-{digest}"))
+    return resource.remembering().holding(with_metadata(body, "name", f"{resource.id.name}-{_digest(content)}"))
+
+
+class _Content(dict[str, Any]):
+    """Hashable, since every overlay of a base hashes the same files again, and a dashboard is slow to encode."""
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(tuple(str(item) for value in self.values() if type(value) is Map for item in value.values()))
+
+
+@lru_cache(maxsize=1024)
+def _digest(content: _Content) -> str:
+    from hashlib import sha256
+
+    return sha256(go_json(content).encode(errors="replace")).hexdigest()[:10].translate(_HASH_LETTERS)

@@ -43,7 +43,10 @@ class Reference(NamedTuple):
 
 def find_kustomization(tree: Tree, folder: str) -> str | None:
     entries = tree.entries(folder)
-    return next((join(folder, name) for name in FILE_NAMES if name in entries), None)
+    for name in FILE_NAMES:
+        if name in entries:
+            return join(folder, name)
+    return None
 
 
 def read_kustomization(reader: Reader, folder: str) -> Map:
@@ -51,7 +54,7 @@ def read_kustomization(reader: Reader, folder: str) -> Map:
     known: dict[str, Map] = reader.derived["kustomizations"]
     if folder not in known:
         kustomization = conform(_settings(reader, folder), KUSTOMIZATION)
-        if sum(name in reader.tree.entries(folder) for name in FILE_NAMES) > 1:
+        if len(reader.tree.entries(folder).keys() & FILE_NAMES) > 1:
             raise InputError("this folder has more than one kustomization file", kustomization.origin())
         _check_header(kustomization)
         known[folder] = kustomization
@@ -62,7 +65,7 @@ def _settings(reader: Reader, folder: str) -> Map:
     path = find_kustomization(reader.tree, folder)
     if path is None:
         raise InputError(f"{folder} has no kustomization.yaml", Origin.at(Place(folder)))
-    return reader.settings(reader.tree.resolve(".", path, Origin.at(Place(path))))
+    return reader.settings(reader.tree.real(path))
 
 
 def _check_header(kustomization: Map) -> None:

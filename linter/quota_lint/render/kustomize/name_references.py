@@ -36,14 +36,21 @@ class NameReferences:
         self._resources = list(resources)
         self._specs = specs
         self._candidates: dict[_Question, _Candidates] = {}
-        self._index: dict[Hashable, list[Resource]] = {}
+        changed = (resource for resource in self._resources if resource.previous)
+        self._former = [(name, each) for each in changed for name in {old.name for old in each.previous}]
+        self._given_up = {name for name, resource in self._former if name != resource.id.name}
         namesakes: dict[tuple[str, str], list[Id]] = {}
-        for resource in self._resources:
-            for name in {old.name for old in resource.previous}:
-                for key in (name, (name, resource.id.namespace), (name, resource.original.namespace, "original")):
-                    self._index.setdefault(key, []).append(resource)
-                namesakes.setdefault((resource.id.gvk.kind, name), []).append(resource.id)
+        for name, resource in self._former:
+            namesakes.setdefault((resource.id.gvk.kind, name), []).append(resource.id)
         self._contested = {found for ids in namesakes.values() if len(ids) > 1 for found in _contests(ids)}
+
+    @cached_property
+    def _index(self) -> dict[Hashable, list[Resource]]:
+        index: dict[Hashable, list[Resource]] = {}
+        for name, resource in self._former:
+            for key in (name, (name, resource.id.namespace), (name, resource.original.namespace, "original")):
+                index.setdefault(key, []).append(resource)
+        return index
 
     def may_be_ambiguous(self, referrer: Resource) -> bool:
         """Whether following its references could fail the build."""
@@ -62,6 +69,8 @@ class NameReferences:
         return body
 
     def _reference(self, referrer: Resource, question: _Question, value: Any, origin: Origin) -> Entry:
+        if type(value) is str and value not in self._given_up:
+            return value, origin
         if type(value) is Seq:
             return changing_items(value, partial(self._reference, referrer, question)), origin
         if type(value) is not Map:

@@ -9,12 +9,12 @@ from quota_lint.model.errors import InputError
 from quota_lint.model.gaps import Gap
 from quota_lint.model.objects import Object
 from quota_lint.model.values import Map
-from quota_lint.render.kustomize.accumulator import Accumulator, Step
+from quota_lint.render.kustomize.accumulator import Step
 from quota_lint.render.kustomize.charts import add_releases, release_of
 from quota_lint.render.kustomize.fields import BUILT_IN_PLUGIN, GENERATOR_PLUGIN, conform
 from quota_lint.render.kustomize.fieldspecs import FieldSpecs
 from quota_lint.render.kustomize.folder import Folder, OutOfReachError
-from quota_lint.render.kustomize.generators import add_generated, generator_step, with_hash
+from quota_lint.render.kustomize.generators import add_generated, add_hashes, generator_step
 from quota_lint.render.kustomize.images import set_images
 from quota_lint.render.kustomize.kustomization import CHART_PLUGIN
 from quota_lint.render.kustomize.patches import json_patch_step, merge_patch_steps, patch_step
@@ -89,10 +89,6 @@ def _merge_patches(folder: Folder, config: Map) -> list[Step]:
     return merge_patch_steps(folder, entries)
 
 
-def _add_hashes(gathered: Accumulator) -> None:
-    gathered.transform(with_hash)
-
-
 _GENERATORS: dict[str, _Maker] = {
     "ConfigMapGenerator": partial(_data, "ConfigMap"),
     "SecretGenerator": partial(_data, "Secret"),
@@ -101,7 +97,7 @@ _GENERATORS: dict[str, _Maker] = {
 }
 _TRANSFORMERS: dict[str, _Maker] = {
     "AnnotationsTransformer": lambda _, config: [partial(add_pairs, config.map("annotations"), _specs(config))],
-    "HashTransformer": lambda *_: [_add_hashes],
+    "HashTransformer": lambda *_: [add_hashes],
     "ImageTagTransformer": lambda _, config: [partial(set_images, [config.map("imageTag")], _specs(config))],
     "LabelTransformer": lambda _, config: [partial(add_pairs, config.map("labels"), _specs(config))],
     "NamespaceTransformer": _namespace,

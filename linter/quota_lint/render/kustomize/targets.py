@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Collection, Hashable, Iterator
 from itertools import product
+from operator import attrgetter
 from typing import NamedTuple
 
 from quota_lint.model.patterns import compile_pattern
@@ -14,7 +15,10 @@ from quota_lint.render.kustomize.accumulator import Accumulator
 from quota_lint.render.kustomize.edits import as_texts
 from quota_lint.render.kustomize.resource import Id, Resource
 
-_FIELDS = ("group", "version", "kind", "name", "namespace")
+_PARTS: dict[str, Callable[[Id], str]] = {
+    path.removeprefix("gvk."): attrgetter(path)
+    for path in ("gvk.group", "gvk.version", "gvk.kind", "name", "namespace")
+}
 _SELECTORS = {"labelSelector": "labels", "annotationSelector": "annotations"}
 _LITERAL = re.compile(r"[\w:/-]*")
 _LITERAL_START = re.compile(r"\^?((?:[\w:/-](?![*?{]))*)")
@@ -27,13 +31,11 @@ class Target:
 
     def __init__(self, selector: Map, exact: bool = False) -> None:
         self._exact = exact
-        self._patterns = {field: text for field in _FIELDS if (text := selector.text(field))}
+        self._patterns = {field: text for field in _PARTS if (text := selector.text(field))}
         self._literals = {field: text for field, text in self._patterns.items() if exact or _LITERAL.fullmatch(text)}
-        self._tests: dict[str, Callable[[str], object]] = {
-            field: compile_pattern(f"^(?:{text})$", selector.origin(field)).search
-            for field, text in self._patterns.items()
-            if field not in self._literals
-        } | {field: text.__eq__ for field, text in self._literals.items()}
+        self._tests: dict[str, Callable[[str], object]] = {field: text.__eq__ for field, text in self._literals.items()}
+        for field in (field for field in self._patterns if field not in self._literals):
+            self._tests[field] = compile_pattern(f"^(?:{self._patterns[field]})$", selector.origin(field)).search
         self.selectors = {
             section: Selector.parse(text, selector.origin(field))
             for field, section in _SELECTORS.items()
@@ -47,14 +49,14 @@ class Target:
     def patched(self, gathered: Accumulator) -> list[tuple[int, Resource]]:
         """A patch goes by the present kind, and by the original or the present name and namespace."""
 
-        def test(resource: Resource) -> bool:
-            now, first = _parts(resource.id), _parts(resource.original)
-            return all(
-                test(now[field]) or (field in ("name", "namespace") and test(first[field]))
-                for field, test in self._tests.items()
-            ) and self.has_labels(resource)
+        def is_patched(resource: Resource) -> bool:
+            for field, test in self._tests.items():
+                part = _PARTS[field]
+                if not (test(part(resource.id)) or (field in ("name", "namespace") and test(part(resource.original)))):
+                    return False
+            return self.has_labels(resource)
 
-        return gathered.among(self._candidates(gathered), test)
+        return gathered.among(self._candidates(gathered), is_patched)
 
     def selected(self, gathered: Accumulator) -> list[tuple[int, Resource]]:
         """All else goes by any id that the object has had."""
@@ -62,7 +64,7 @@ class Target:
 
     def has_id(self, resource: Resource) -> bool:
         ids = *resource.previous, _as_stated(resource, "default" if self._exact else "")
-        return any(all(test(parts[field]) for field, test in self._tests.items()) for parts in map(_parts, ids))
+        return any(all(test(_PARTS[field](found)) for field, test in self._tests.items()) for found in ids)
 
     def has_labels(self, resource: Resource) -> bool:
         return all(selector.matches(_labels(resource, section)) for section, selector in self.selectors.items())
@@ -89,13 +91,10 @@ class Target:
                     yield {slot for value in values or [None] for slot in gathered.lookup(index, (key, value))}
 
 
-def _parts(found: Id) -> dict[str, str]:
-    return dict(zip(_FIELDS, (*found.gvk, found.name, found.namespace), strict=True))
-
-
 def _as_stated(resource: Resource, no_namespace: str = "default") -> Id:
     """The present id, with the namespace that the object states, whether or not its kind has one."""
-    return resource.id._replace(namespace=resource.namespace or no_namespace)
+    found, stated = resource.id, resource.namespace or no_namespace
+    return found if found.namespace == stated else Id(found.gvk, found.name, stated)
 
 
 def _labels(resource: Resource, section: str) -> Map:
@@ -116,13 +115,8 @@ class _Fields(NamedTuple):
 
     def __call__(self, resource: Resource) -> Iterator[Hashable]:
         """Every mix of old and new values, since a patch may pair an old name with a new namespace."""
-        ids = *resource.ids, _as_stated(resource)
-        values = {
-            "kind": {found.gvk.kind for found in ids},
-            "name": {found.name for found in ids},
-            "namespace": {found.namespace for found in ids},
-        }
-        return product(*(values[field] for field in self.fields))
+        ids = *resource.previous, resource.id, _as_stated(resource)
+        return product(*[set(map(_PARTS[field], ids)) for field in self.fields])
 
 
 class _Start(NamedTuple):
@@ -130,7 +124,7 @@ class _Start(NamedTuple):
     length: int
 
     def __call__(self, resource: Resource) -> Iterator[Hashable]:
-        return (_parts(found)[self.field][: self.length] for found in (*resource.ids, _as_stated(resource)))
+        return (_PARTS[self.field](found)[: self.length] for found in (*resource.ids, _as_stated(resource)))
 
 
 class _Labels(NamedTuple):

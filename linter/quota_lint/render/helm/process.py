@@ -21,8 +21,15 @@ _OPTIONS = ("--debug", "--skip-tests", "--values=-")
 _ERROR_BYTES = 1 << 16
 _NICENESS = 10
 _KILLED, _CRASHED = -9, 2
-# Releases run side by side, so each needs few threads, and most end before collecting garbage would pay.
-_GO_SETTINGS = {"GOMAXPROCS": "2", "GOGC": "off", "GOMEMLIMIT": "256MiB"}
+_ENVIRONMENT = {
+    # Releases run side by side, so each needs one thread, and most end before collecting garbage would pay.
+    "GOMAXPROCS": "1",
+    "GOGC": "off",
+    "GOMEMLIMIT": "256MiB",
+    # A third of Helm's start-up goes on loading kubectl's help texts, which it never shows. Few are in French.
+    "LANG": "fr_FR.UTF-8",
+    "KUBECONFIG": os.devnull,
+}
 
 
 class Job(NamedTuple):
@@ -72,7 +79,7 @@ class Runner:
 
     def _call(self, job: Job, home: str, output: IO[bytes], errors: IO[bytes]) -> int:
         command = [*self._command, f"--namespace={job.namespace or 'default'}", "--", job.name, f"{home}/chart"]
-        environment = _GO_SETTINGS | {"PATH": os.environ.get("PATH", ""), "HOME": home, "KUBECONFIG": os.devnull}
+        environment = _ENVIRONMENT | {"PATH": os.environ.get("PATH", ""), "HOME": home}
         with subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=output, stderr=errors, cwd=home, env=environment
         ) as process:

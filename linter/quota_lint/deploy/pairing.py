@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
-from functools import lru_cache
 from itertools import combinations, groupby
 from typing import NamedTuple
 
@@ -134,7 +133,7 @@ class Pairing:
 
     def _matches(self, label: Words) -> Iterable[Member]:
         """Those whose label is part of this one, and the policies whose label holds all of this one."""
-        parts = sorted(_parts_of(label) & self._known_labels, key=lambda part: (len(part), sorted(part)))
+        parts = sorted(_parts_of(label, self._known_labels), key=lambda part: (len(part), sorted(part)))
         found = [member for part in parts for member in self._by_label[part]]
         if label:
             fewest = min((self._passive_by_word[word] for word in sorted(label)), key=len)
@@ -153,7 +152,11 @@ class Pairing:
         return not seed.alone
 
 
-@lru_cache(maxsize=256)
-def _parts_of(label: Words) -> frozenset[Words]:
-    sizes = range(min(len(label), _MOST_WORDS) + 1)
-    return frozenset({label, *(frozenset(part) for size in sizes for part in combinations(sorted(label)[:12], size))})
+def _parts_of(label: Words, known: frozenset[Words]) -> set[Words]:
+    """The known labels that are the whole of this one, or a few of its words. It tries whichever are fewer."""
+    few, sizes = frozenset(sorted(label)[:12]), range(_MOST_WORDS + 1)
+    candidates: Iterable[Words] = known
+    if len(known) > 2 ** len(few):
+        candidates = (frozenset(part) for size in sizes for part in combinations(few, size))
+    parts = {part for part in candidates if len(part) in sizes and part <= few}
+    return (parts | {label}) & known

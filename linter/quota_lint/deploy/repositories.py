@@ -106,23 +106,25 @@ class Repositories:
     def own(self, url: str, path: str, origin: Origin, is_own: bool) -> Checkout | None:
         key = url.lower().rstrip("/").removesuffix(".git")
         known = self._roots.get(key)
-        if known is not None and Checkout(self._loader, known).has(path, origin):
-            return Checkout(self._loader, known)
+        if known is not None and (checkout := Checkout(self._loader, known)).has(path, origin):
+            return checkout
         is_named = repository_name(url) in self._own_names
         is_own = is_own or is_named or known is not None
-        roots = dict.fromkeys((*(["."] if is_named else []), *self._starts, *self._folders(origin.path)))
+        near = dict.fromkeys((*(["."] if is_named else []), *self._starts, *self._folders(origin.path)))
         # A tree of fixtures is a repository of its own, whatever the remote of the one that holds it.
-        checkouts = [Checkout(self._loader, root) for root in roots if is_own or root != "." or not self._own_names]
-        if _from_top(path) == ".":
-            return self._whole(checkouts, is_own, path)
-        found = next((checkout for checkout in checkouts if checkout.has(path, origin)), None)
-        if found:
-            self._roots[key] = found.root
-        return found or (Checkout(self._loader, known or checkouts[0].root) if is_own else None)
+        roots = [root for root in near if is_own or root != "." or not self._own_names]
+        if (top := _from_top(path).partition("/")[0]) == ".":
+            return self._whole(roots, is_own, path)
+        for root in roots:
+            may_hold = root != known and top in self._loader.reader.tree.entries(root)
+            if may_hold and (checkout := Checkout(self._loader, root)).has(path, origin):
+                self._roots[key] = root
+                return checkout
+        return Checkout(self._loader, known or roots[0]) if is_own else None
 
-    def _whole(self, checkouts: list[Checkout], is_own: bool, path: str) -> Checkout | None:
+    def _whole(self, roots: list[str], is_own: bool, path: str) -> Checkout | None:
         """Every repository has a top folder, so it takes an overlay or a chart there, or a pattern to search it for."""
-        first = checkouts[0] if checkouts else None
+        first = Checkout(self._loader, roots[0]) if roots else None
         is_likely = first and not self._roots and (path == ANYWHERE or self._loader.node(first.root).kind != "folder")
         return first if is_own or is_likely else None
 

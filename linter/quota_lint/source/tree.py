@@ -106,9 +106,11 @@ class Tree(ABC):
             real, names = above, [last]
         else:
             real, names = ".", path.split("/")
-        for name in names:
+        for depth, name in enumerate(names):
+            if not (found := self.entries(real).get(name)):
+                return join(real, "/".join(names[depth:]))
             folder, real = real, join(real, name)
-            if self.entries(folder).get(name) is EntryType.LINK:
+            if found is EntryType.LINK:
                 links.append(real)
                 if len(links) > limits.SYMLINK_HOPS:
                     raise LimitError(

@@ -28,7 +28,8 @@ from quota_lint.source.tree import join
 
 def follow(walk: Walk, deployer: Deployer) -> None:
     application = _Application(walk, deployer)
-    application.create_namespace()
+    if "syncPolicy" in deployer.object.spec:
+        application.create_namespace()
     for source in application.sources:
         with noting(application.site.gaps, application.subject, application.namespace):
             application.deploy(source)
@@ -39,10 +40,10 @@ class _Application:
         self._walk = walk
         self._deployer = deployer
         spec = deployer.object.spec
-        hydrated = spec.map("sourceHydrator", "drySource")
-        self.sources = spec.maps("sources") or [spec.map("source") or hydrated]
-        self.site = destination_site(walk, deployer.site, spec.map("destination"))
-        self.namespace = spec.map("destination").text("namespace") or walk.shop.config.namespace
+        self.sources = spec.maps("sources") or [spec.map("source") or spec.map("sourceHydrator", "drySource")]
+        destination = spec.map("destination")
+        self.site = destination_site(walk, deployer.site, destination)
+        self.namespace = destination.text("namespace") or walk.shop.config.namespace
         is_generated = deployer.parent is not None and deployer.source is None
         self.subject = str(deployer.parent.object if deployer.parent and is_generated else deployer.object)
         self._is_guess = bool(deployer.like) and self.site.name != deployer.like

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from operator import is_
 from typing import Any
 
 from quota_lint.model import limits
@@ -41,6 +42,14 @@ def changing_items(items: Seq, change: Change) -> Seq:
     after = [change(*entry) for entry in before]
     same = all(new[0] is old[0] and new[1] is old[1] for new, old in zip(after, before, strict=True))
     return items if same else items.holding(after)
+
+
+def changing_values(items: Seq, change: Callable[[Any], Any]) -> Seq:
+    """For changes that leave the blame for each item where it is."""
+    after = list(map(change, items))
+    if all(map(is_, after, items)):
+        return items
+    return items.holding((new, origin) for new, (_, origin) in zip(after, items.entries(), strict=True))
 
 
 def with_metadata(body: Map, key: str, value: Any, origin: Origin | None = None) -> Map:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Iterable
+from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple
 
 from quota_lint.model.errors import InputError
 from quota_lint.model.origin import Origin
 from quota_lint.model.values import Map, Seq
-from quota_lint.render.kustomize.edits import Change, changing_items, changing_key, with_value
+from quota_lint.render.kustomize.edits import Change, changing_key, changing_values, with_value
 from quota_lint.render.kustomize.kinds import Gvk
 
 Path = tuple[str, ...]
@@ -145,14 +145,15 @@ def _rewrite(parent: Map, path: Path, change: Change, creator: Origin | None) ->
             return parent.fork().put(key, _rewrite(Map.of(creator), rest, change, creator), creator)
     if not rest:
         return changing_key(parent, key, change)
+    if type(value) is Map:
+        return with_value(parent, key, _rewrite(value, rest, change, creator))
+    return with_value(parent, key, _in_each_map(parent, key, lambda item: _rewrite(item, rest, change, creator), value))
 
-    def descend(node: Any, origin: Origin) -> tuple[Any, Origin]:
-        if type(node) is Map:
-            return _rewrite(node, rest, change, creator), origin
-        if type(node) is Seq:
-            return changing_items(node, descend), origin
-        if node is None:
-            return node, origin
+
+def _in_each_map(parent: Map, key: str, edit: Callable[[Map], Map], node: Any) -> Any:
+    """`node` is the list under `key`, or an item of that."""
+    if type(node) is Seq:
+        return changing_values(node, partial(_in_each_map, parent, key, edit))
+    if node is not None and type(node) is not Map:
         raise parent.wrong(key, "a map or a list of maps")
-
-    return changing_key(parent, key, descend)
+    return node if node is None else edit(node)

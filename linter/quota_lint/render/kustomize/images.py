@@ -11,7 +11,7 @@ from quota_lint.model.origin import Origin
 from quota_lint.model.patterns import compile_pattern
 from quota_lint.model.values import Map, Seq
 from quota_lint.render.kustomize.accumulator import Accumulator
-from quota_lint.render.kustomize.edits import Change, Entry, changing_items, changing_key, with_value
+from quota_lint.render.kustomize.edits import Change, Entry, changing_key, changing_values, with_value
 from quota_lint.render.kustomize.fieldspecs import FieldSpec, FieldSpecs, rewrite
 from quota_lint.render.kustomize.resource import Resource
 from quota_lint.render.kustomize.transformers import require_scalar
@@ -56,7 +56,7 @@ class _ImageChanges:
         number: int | None = -1  # the first pass only looks
         while number is not None:
             visit = partial(change, self._entries[number] if number >= 0 else None)
-            body = rewrite(_in_containers(body, visit), specs, visit)  # a field that both reach is changed twice
+            body = rewrite(_in_containers(visit, body), specs, visit)  # a field that both reach is changed twice
             number = min((later for later in pending if later > number), default=None)
         return body
 
@@ -66,21 +66,21 @@ class _ImageChanges:
                 yield from self._plain[end].get(image[start:end], ())
 
 
-def _in_containers(node: Any, change: Change) -> Any:
+def _in_containers(change: Change, node: Any) -> Any:
     """Changes `image` in each list of containers, at any depth."""
-
-    def container(item: Any, origin: Origin) -> Entry:
-        return changing_key(item, "image", change) if type(item) is Map and "image" in item else item, origin
-
     if type(node) is Seq:
-        return changing_items(node, lambda item, origin: (_in_containers(item, change), origin))
+        return changing_values(node, partial(_in_containers, change))
     for key, value in node.items() if type(node) is Map else ():
-        if isinstance(value, Map | Seq):
-            value = _in_containers(value, change)
+        if type(value) is Map or type(value) is Seq:
+            value = _in_containers(change, value)
             if key in ("containers", "initContainers") and type(value) is Seq:
-                value = changing_items(value, container)
+                value = changing_values(value, partial(_in_container, change))
             node = with_value(node, key, value)
     return node
+
+
+def _in_container(change: Change, item: Any) -> Any:
+    return changing_key(item, "image", change) if type(item) is Map and "image" in item else item
 
 
 def _replace(entry: Map, image: Any, origin: Origin) -> Entry:

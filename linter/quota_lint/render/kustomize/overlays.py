@@ -175,6 +175,8 @@ class OverlayLoader:
         return self._files[key]
 
     def _add_plugins(self, overlay: Overlay, field: str) -> None:
+        if field not in overlay.kustomization:
+            return
         steps = overlay.steps
         entries = entries_of(overlay.kustomization, field)
         seen: set[Id] = set()

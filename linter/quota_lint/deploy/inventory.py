@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from functools import cache, cached_property
 
 from quota_lint.config.settings import PathTest
@@ -59,14 +59,11 @@ class Inventory:
         inside = {join(chart, name) for chart in charts for name in _CHART_FOLDERS}
         is_inside = cache(lambda folder: not inside.isdisjoint(lineage(folder)))
         self.charts = [chart for chart in charts if not is_inside(chart)]
-        for file in dict.fromkeys(files):
+        others = [file for file in dict.fromkeys(files) if not self._take_overlay(file, is_inside)]
+        for file in others:
             folder, name = parent(file), basename(file)
             of_chart = charts and (is_inside(folder) or (folder in charts and "values" in name))
-            if name in FILE_NAMES and not of_chart and not self._is_flux_object(file):
-                self.overlays[folder] = None
-                if charts and "helmCharts" in self._loader.text(file) and not self.is_aside(folder):
-                    self._loader.kustomizer.expect(folder)
-            elif name == _HELMFILE and not self.is_aside(folder):
+            if name == _HELMFILE and not self.is_aside(folder):
                 cure = "pipe `helmfile template` to `quota-lint -`"
                 self.gaps.append(
                     Gap("helmfile", "these releases are not read", Origin.at(Place(file)), cure, notable=True)
@@ -75,9 +72,17 @@ class Inventory:
                 self.manifests.append(file)
         self._place()
 
-    def _is_flux_object(self, file: str) -> bool:
-        """A Flux Kustomization is often kept in a file that is named after its kind."""
-        return f"\napiVersion: {FLUX_KUSTOMIZATION[0]}/" in f"\n{self._loader.text(file)}"
+    def _take_overlay(self, file: str, is_in_chart: Callable[[str], bool]) -> bool:
+        """These come first, so that Helm renders their charts while the other files are read."""
+        if basename(file) not in FILE_NAMES or is_in_chart(folder := parent(file)):
+            return False
+        text = self._loader.text(file)
+        if f"\napiVersion: {FLUX_KUSTOMIZATION[0]}/" in f"\n{text}":  # often kept in a file named after its kind
+            return False
+        self.overlays[folder] = None
+        if self.charts and "helmCharts" in text and not self.is_aside(folder):
+            self._loader.kustomizer.expect(folder)
+        return True
 
     def _read(self, file: str) -> str:
         """The real path of a file that may hold an object; for any other, nothing."""

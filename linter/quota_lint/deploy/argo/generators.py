@@ -145,8 +145,8 @@ class Generators:
         for child in children[1:]:
             overrides = {_key(row, keys): row for row in self.rows(child, outer)}
             matched = {_key(row, keys) for row in rows}
-            spare = [override for key, override in overrides.items() if key not in matched]
-            guessed = (_exception(row, override, keys) for row in rows if _is_open(row, keys) for override in spare)
+            spare = [(dict(zip(keys, key, strict=True)), each) for key, each in overrides.items() if key not in matched]
+            guessed = (_exception(row, *override) for row in rows if _is_open(row, keys) for override in spare)
             rows = [_overridden(row, overrides.get(_key(row, keys))) for row in rows]
             rows += self._bounded(guessed, spec.origin())
         return rows
@@ -186,11 +186,10 @@ def _is_open(row: Row, keys: list[str]) -> bool:
     return is_stand_in and any(PLACEHOLDER in value for value in _key(row, keys))
 
 
-def _exception(row: Row, override: Row, keys: list[str]) -> Row:
-    """An override of a stand-in shows that there is such a cluster."""
-    values = dict(zip(keys, _key(override, keys), strict=True))
-    described = _stand_in([Requirement(key, "In", (value.strip("{}"),)) for key, value in values.items()])
-    name = next((values[key] for key in _CLUSTER_KEYS if key in values), described)
+def _exception(row: Row, values: dict[str, str], override: Row) -> Row:
+    """An override of a stand-in shows that there is a cluster with these values of the merge keys."""
+    if (name := next((values[key] for key in _CLUSTER_KEYS if key in values), None)) is None:
+        name = _stand_in([Requirement(key, "In", (value.strip("{}"),)) for key, value in values.items()])
     return Row(_merged(row.parameters | dict.fromkeys(_CLUSTER_KEYS, name), override.parameters), row.stand_in)
 
 

@@ -29,15 +29,12 @@ class Unknown(str):
 
 
 def fill_plain(template: str, parameters: Mapping[str, Any]) -> str:
-    size = 0
-
-    def value(tag: re.Match[str]) -> str:
-        nonlocal size
-        found = parameters[key] if (key := tag[1].strip()) in parameters else tag[0]
-        size = _bounded(size + len(found := printed(found)))
-        return found
-
-    return _TAG.sub(value, template)
+    parts, size = _TAG.split(template), 0
+    for index in range(1, len(parts), 2):
+        value = parameters[key] if (key := parts[index].strip()) in parameters else f"{{{{{parts[index]}}}}}"
+        parts[index] = value if type(value) is str else printed(value)
+        size = _bounded(size + len(parts[index]))
+    return "".join(parts)
 
 
 def fill_go(template: str, parameters: Mapping[str, Any]) -> str:

@@ -83,5 +83,7 @@ def mentioned(text: str) -> set[GroupKind]:
 
 def states(text: str, kinds: frozenset[GroupKind]) -> bool:
     """Whether it mentions one of these, and not only inside another object, as in a selector or a template."""
+    if kinds.isdisjoint(mentioned(text)):
+        return False
     is_nested = "\nkind:" in f"\n{text}" and "\nitems:" not in text
-    return not kinds.isdisjoint(mentioned(" ".join(_TOP_LEVEL.findall(text)) if is_nested else text))
+    return not is_nested or not kinds.isdisjoint(mentioned(" ".join(_TOP_LEVEL.findall(text))))

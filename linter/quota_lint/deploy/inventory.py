@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator
 from functools import cache, cached_property
 
 from quota_lint.config.settings import PathTest
-from quota_lint.deploy.kinds import ENTRY_KINDS, FLUX_KUSTOMIZATION, mentioned
+from quota_lint.deploy.kinds import ENTRY_KINDS, FLUX_KUSTOMIZATION, kinds_named
 from quota_lint.deploy.loader import CHART_FILE, Loader
 from quota_lint.deploy.names import basename, is_aside, lineage
 from quota_lint.model.errors import InputError
@@ -29,10 +30,11 @@ class Inventory:
         self._tree = loader.reader.tree
         self._given = set(paths)
         self._asides: dict[str, bool] = {}
+        self._naming: dict[str, list[str]] = defaultdict(list)  # by kind, the files that name it
         self.gaps: list[Gap] = []
         self.overlays: dict[str, None] = {}  # every folder with a kustomization
         self.charts: list[str] = []
-        self.kinds: dict[str, set[GroupKind]] = {}  # every file that may hold an object, with what it mentions
+        self.texts: dict[str, str] = {}  # every file that may hold an object
         self.manifests: list[str] = []  # of those, the ones that are not part of a chart
         self.loose: list[str] = []  # and that nothing lists, away from any overlay
         self.nested: list[str] = []  # in a folder of their own beneath an overlay
@@ -95,7 +97,9 @@ class Inventory:
         except InputError:
             return file if file in self._given or self._may_be_manifest(file) else ""
         if ("apiVersion" in text and ("kind" in text or "metadata" in text)) or (file == STDIN and text.strip()):
-            self.kinds[file] = mentioned(text)
+            self.texts[file] = text
+            for kind in kinds_named(text):
+                self._naming[kind].append(file)
             return file
         return ""
 
@@ -160,7 +164,7 @@ class Inventory:
     @cached_property
     def seeds(self) -> list[Node]:
         """The roots and files that may hold a Flux Kustomization or an Argo CD Application."""
-        files = {file for file, kinds in self.kinds.items() if not kinds.isdisjoint(ENTRY_KINDS)}
+        files = self._files_mentioning(ENTRY_KINDS)
         if not files:
             return []
         holders = self._loader.above(Node("file", file) for file in files)
@@ -199,7 +203,10 @@ class Inventory:
 
     def mentioning(self, kinds: frozenset[GroupKind]) -> dict[str, None]:
         """The manifests that may hold one of these."""
-        return {file: None for file in self.manifests if not kinds.isdisjoint(self.kinds.get(file, ()))}
+        return dict.fromkeys(filter(self._files_mentioning(kinds).__contains__, self.manifests))
+
+    def _files_mentioning(self, kinds: frozenset[GroupKind]) -> set[str]:
+        return {file for group, kind in kinds for file in self._naming[kind] if group in self.texts[file]}
 
     def defined(self, kinds: frozenset[GroupKind], skipped: Container[str] = ()) -> Iterator[Object]:
         """The objects of these kinds as they are written, in any file that can be read and is not a patch."""

@@ -6,7 +6,6 @@ import re
 
 from quota_lint.model.objects import (
     CONFIG_MAP,
-    GARDEN_KINDS,
     LIMIT_RANGE,
     PRIORITY_CLASS,
     QUOTA_KINDS,
@@ -71,19 +70,20 @@ LIBRARY_KINDS = frozenset(
 )
 
 _TOP_LEVEL = re.compile(r"^(?:kind|apiVersion):.*", re.MULTILINE)
-_SOUGHT = ENTRY_KINDS | POLICY_KINDS | LIBRARY_KINDS | GARDEN_KINDS
-_NAMED = re.compile(rf"""kind["']?: *["']?({"|".join(sorted({kind for _, kind in _SOUGHT}))})\b""")
+_KIND = re.compile(r"""kind["']?: *["']?(?=(\w+))""")
 
 
-def mentioned(text: str) -> set[GroupKind]:
-    """The entry, policy, library and Gardener kinds of which this may hold an object."""
-    named = set(_NAMED.findall(text))
-    return {(group, kind) for group, kind in _SOUGHT if kind in named and group in text} if named else set()
+def kinds_named(text: str) -> set[str]:
+    return set(_KIND.findall(text))
+
+
+def mentions(text: str, kinds: frozenset[GroupKind]) -> bool:
+    """Whether this may hold an object of one of these kinds."""
+    named = kinds_named(text)
+    return any(kind in named and group in text for group, kind in kinds)
 
 
 def states(text: str, kinds: frozenset[GroupKind]) -> bool:
-    """Whether it mentions one of these, and not only inside another object, as in a selector or a template."""
-    if kinds.isdisjoint(mentioned(text)):
-        return False
+    """The same, but not where the kind is only named inside another object, as in a selector or a template."""
     is_nested = "\nkind:" in f"\n{text}" and "\nitems:" not in text
-    return not is_nested or not kinds.isdisjoint(mentioned(" ".join(_TOP_LEVEL.findall(text))))
+    return mentions(text, kinds) and (not is_nested or mentions(" ".join(_TOP_LEVEL.findall(text)), kinds))

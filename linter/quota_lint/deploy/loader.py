@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from quota_lint.deploy.kinds import ENTRY_KINDS, FLUX_KUSTOMIZATION, POLICY_KINDS, mentioned, states
+from quota_lint.deploy.kinds import ENTRY_KINDS, FLUX_KUSTOMIZATION, POLICY_KINDS, mentions, states
 from quota_lint.deploy.names import lineage
 from quota_lint.model.cluster import UNNAMED
 from quota_lint.model.errors import InputError, LimitError
@@ -188,7 +188,7 @@ class Loader:
         return Gap.of(error)._replace(
             namespaces=None if deploys_more else _namespaces([text], set()),
             holds_quota=states(text, QUOTA_KINDS),
-            hides_defaults=not text or bool(mentioned(text) & (POLICY_KINDS | ENTRY_KINDS)),
+            hides_defaults=not text or mentions(text, POLICY_KINDS | ENTRY_KINDS),
         )
 
     def text(self, path: str) -> str:

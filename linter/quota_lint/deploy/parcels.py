@@ -147,7 +147,8 @@ def policies(objects: Iterable[Object]) -> list[Object]:
 
 
 def assemble(target: Target) -> Cluster:
-    cluster = Cluster(target.name, inferred=target.inferred)
+    cluster = Cluster(target.name)
+    cluster.inferred = target.inferred
     parts: dict[str, list[tuple[Node, list[Object]]]] = {}
     parcels = list(dict.fromkeys(target.parcels))
     for parcel in parcels:

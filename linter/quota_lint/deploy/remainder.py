@@ -8,10 +8,10 @@ from fnmatch import fnmatchcase
 from quota_lint.deploy.destinations import record, shares
 from quota_lint.deploy.following import advance, finish
 from quota_lint.deploy.joining import STATE_CURE
-from quota_lint.deploy.kinds import ENTRY_KINDS, POLICY_KINDS
+from quota_lint.deploy.kinds import ENTRY_KINDS, HELM_RELEASE, POLICY_KINDS
 from quota_lint.deploy.names import as_glob, words
 from quota_lint.deploy.parcels import Parcel, Target, is_workload, policies
-from quota_lint.deploy.standalone import bases_of_failed, by_folder, load
+from quota_lint.deploy.standalone import bases_of_failed, by_folder, load, start_charts
 from quota_lint.deploy.walk import Fallback, Walk
 from quota_lint.deploy.workshop import Workshop
 from quota_lint.model.cluster import UNNAMED
@@ -30,6 +30,8 @@ def remaining_targets(shop: Workshop, walks: list[Walk]) -> tuple[list[Target], 
     if inventory.overlays:
         covered.update(node.name for node in shop.loader.beneath(map(shop.loader.node, sorted(covered))))
     nodes = [node for node in inventory.standalone() if node.name not in covered]
+    if reached or not inventory.mentioning(frozenset({HELM_RELEASE})):  # or else one of those may yet claim a chart
+        start_charts(shop, nodes)
     targets = _fallbacks(shop, nodes, [fallback for walk in walks for fallback in walk.fallbacks], covered)
     rest = [node for node in nodes if node.kind != "chart" and node.name not in covered]
     gaps: list[Gap] = []
@@ -132,7 +134,7 @@ def _holding(shop: Workshop, nodes: list[Node], kinds: frozenset[GroupKind], rea
     """The overlays that include one of these kinds, and the files in a folder with one that no deployer reaches."""
     files = shop.inventory.mentioning(kinds)
     holders = shop.loader.above(Node("file", file) for file in files)
-    folders = set(map(parent, files)) - {parent(path) for path in reached if path in shop.inventory.kinds}
+    folders = set(map(parent, files)) - {parent(path) for path in reached if path in shop.inventory.texts}
     return [node for node in nodes if (parent(node.name) in folders if node.kind == "file" else node in holders)]
 
 

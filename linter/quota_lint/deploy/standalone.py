@@ -35,6 +35,13 @@ def load(shop: Workshop, nodes: list[Node], cluster: str = "", namespace: str = 
     return parcels
 
 
+def start_charts(shop: Workshop, nodes: list[Node]) -> None:
+    """Has Helm render the charts among them in the background, for a later `load`."""
+    for node in nodes:
+        if node.kind == "chart":
+            shop.helm.start(_default_release(shop, node.name, "", shop.config.namespace))
+
+
 def _default_release(shop: Workshop, chart: str, cluster: str, namespace: str) -> Release:
     name = release_name(basename(chart))
     chart_file = Origin.at(Place(join(chart, CHART_FILE)))

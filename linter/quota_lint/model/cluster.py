@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from quota_lint.model.gaps import Gap
@@ -12,18 +11,18 @@ from quota_lint.model.objects import GroupKind, Object
 UNNAMED = ""  # where the objects that nothing gives a namespace meet
 
 
-@dataclass(eq=False, slots=True)
 class Cluster:
     """No two objects of one namespace, or of `shared`, have the same group, kind and name."""
 
-    name: str
-    namespaces: dict[str, list[Object]] = field(default_factory=dict)
-    shared: list[Object] = field(default_factory=list)  # those of CLUSTER_SCOPED_KINDS
-    gaps: list[Gap] = field(default_factory=list)
-    paths: list[str] = field(default_factory=list)  # the overlays, charts and folders that are deployed to it
-    inferred: dict[str, str] = field(default_factory=dict)  # namespace -> why its parts are taken to meet
-    nodes: int | None = None
-    brought: list[tuple[Node, list[Object]]] = field(default_factory=list)  # by overlay, chart, folder or file
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.namespaces: dict[str, list[Object]] = {}
+        self.shared: list[Object] = []  # those of CLUSTER_SCOPED_KINDS
+        self.gaps: list[Gap] = []
+        self.paths: list[str] = []  # the overlays, charts and folders that are deployed to it
+        self.inferred: dict[str, str] = {}  # namespace -> why its parts are taken to meet
+        self.nodes: int | None = None
+        self.brought: list[tuple[Node, list[Object]]] = []  # by overlay, chart, folder or file
 
     def bringers(self) -> dict[Object, Node]:
         """For each object, the graph's node for the overlay, chart, folder or file that brought it here."""

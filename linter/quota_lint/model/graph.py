@@ -56,11 +56,11 @@ class Graph:
 
     def __init__(self) -> None:
         self.deliveries: list[Delivery] = []
-        self._pending: list[Edge] = []
+        self._pending: list[tuple[Node, Relation, Node, Origin | None]] = []
         self._network: networkx.DiGraph[Node] | None = None
 
     def add(self, source: Node, relation: Relation, target: Node, origin: Origin | None = None) -> None:
-        self._pending.append(Edge(source, relation, target, origin))
+        self._pending.append((source, relation, target, origin))
 
     @property
     def network(self) -> networkx.DiGraph[Node]:
@@ -69,6 +69,7 @@ class Graph:
             import networkx
 
             self._network = networkx.DiGraph()
-        self._network.add_edges_from((edge.source, edge.target, {"edge": edge}) for edge in self._pending)
+        edges = map(Edge._make, self._pending)
+        self._network.add_edges_from((edge.source, edge.target, {"edge": edge}) for edge in edges)
         self._pending.clear()
         return self._network

@@ -44,11 +44,13 @@ def round_up(amount: Quantity, step: Quantity) -> Quantity:
     return divide_up(amount, step) * step
 
 
+@lru_cache(maxsize=4096)
 def counts_bytes(key: str) -> bool:
     """Whether a resource name or quota key is measured in bytes."""
     return _BYTES.search(key.rpartition("/")[2]) is not None and not key.startswith("count/")
 
 
+@lru_cache(maxsize=4096)
 def format_quantity(amount: Quantity, key: str = "") -> str:
     """The exact amount in the largest unit that suits `key`: 48600m, 50, 52Gi."""
     units, rest = divmod(amount, ONE)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 from quota_lint.model.finding import Finding
@@ -29,10 +30,15 @@ class Excerpt(NamedTuple):
     after: str
 
 
-class _File(NamedTuple):
-    lines: list[str]
-    secret_lines: set[int]
-    is_sensitive: bool
+class _File:
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self.lines = text.split("\n")
+        self.secret_lines = set(_secret_lines(text))
+
+    @cached_property
+    def is_sensitive(self) -> bool:
+        return _SENSITIVE.search(self._text) is not None
 
 
 class Excerpts:
@@ -62,14 +68,13 @@ class Excerpts:
     def _file(self, path: str) -> _File:
         if path not in self._files:
             text = self._texts.get(path, "")
-            text = text if len(text) <= _LARGEST_FILE else ""
-            self._files[path] = _File(text.split("\n"), set(_secret_lines(text)), _SENSITIVE.search(text) is not None)
+            self._files[path] = _File(text if len(text) <= _LARGEST_FILE else "")
         return self._files[path]
 
 
 def _secret_lines(text: str) -> Iterator[int]:
     for document, first in split_documents(text):
-        if _SECRET_OBJECT.search(document):
+        if ("Secret" in document or "stringData" in document) and _SECRET_OBJECT.search(document):
             yield from range(first, first + document.removesuffix("\n").count("\n") + 1)
         elif "secretgenerator" in document.lower():
             line, position = first, 0

@@ -16,7 +16,7 @@ from quota_lint.model.objects import Object
 from quota_lint.model.origin import Key, Origin
 from quota_lint.model.values import Map, Seq
 from quota_lint.report.escaping import printable
-from quota_lint.source.layout import read_layout
+from quota_lint.source.layout import Layout
 from quota_lint.source.scalars import Dialect, as_text, resolve
 
 _NO_WRAPPING = 1 << 30
@@ -107,10 +107,10 @@ def _collections(holder: Map | Seq) -> Iterator[Map | Seq]:
 
 
 def _annotated(text: str, body: Map, show: Callable[[Origin], str]) -> str:
-    lines, layout = text.split("\n"), read_layout(text)
+    lines, layout = text.split("\n"), Layout(text)
     for node, holder in enumerate(_collections(body)):
         for key, _ in _children(holder):
-            entry = layout.get((node, key))
+            entry = layout.entry(node, key)
             if entry and entry.value and (entry.value.end is not None or entry.style == "|"):
                 lines[entry.value.line] += f"  # {printable(show(holder.origin(key)))}"
     return "\n".join(lines)

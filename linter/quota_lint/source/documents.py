@@ -14,7 +14,7 @@ from quota_lint.model.origin import Key, Origin, Place, Written
 from quota_lint.model.values import Map, Seq, type_name
 from quota_lint.source.builder import Builder, transplant
 from quota_lint.source.identity import Identity, plain_identity
-from quota_lint.source.layout import Entry, Layout, Span, read_layout
+from quota_lint.source.layout import Entry, Layout, Span
 from quota_lint.source.parser import Positions, parse
 from quota_lint.source.scalars import Dialect
 
@@ -96,8 +96,8 @@ class Document:
 
     def locate(self, node: int, key: Key | None) -> Written:
         if (layout := self._known.layout) is None:
-            layout = self._known.layout = read_layout(self.text)
-        return self.written(layout.get((node, key)) or layout.get((node, None)) or Entry(Span(0, 0, None)))
+            layout = self._known.layout = Layout(self.text)
+        return self.written((key is not None and layout.entry(node, key)) or layout.holder(node))
 
     def written(self, entry: Entry) -> Written:
         editable = self._place(entry.value) if entry.value and entry.value.end is not None else None

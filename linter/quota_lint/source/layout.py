@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ruamel.yaml.error import YAMLError
-from ruamel.yaml.events import CollectionEndEvent, CollectionStartEvent, MappingStartEvent, NodeEvent, ScalarEvent
+from ruamel.yaml.events import AliasEvent, CollectionEndEvent, CollectionStartEvent, MappingStartEvent, ScalarEvent
 
 from quota_lint.model import limits
 from quota_lint.model.origin import Key
-from quota_lint.source.parser import Positions, has_unicode_breaks, parse
+from quota_lint.source.parser import Position, Positions, has_unicode_breaks, parse
 
 
 class Span(NamedTuple):
@@ -30,81 +29,90 @@ class Entry(NamedTuple):
     style: str = ""
 
 
-Layout = dict[tuple[int, Key | None], Entry]
+# The parser's events for an entry: its key's, if any, its value's, and the scalar's that it is or is an alias of.
+_Events = tuple[Any, Any, Any]
 
 
-@dataclass(slots=True)
-class _Open:
-    node: int
-    is_map: bool
-    shared: bool
-    key: Any = None  # the event of the key that awaits its value
-    length: int = 0
+class _Collection(NamedTuple):
+    holder: _Events
+    is_shared: bool
+    entries: dict[Key | None, _Events]  # under None, the first
 
 
-def read_layout(text: str) -> Layout:
-    layout: Layout = {}
-    with suppress(YAMLError, UnicodeError):  # what comes before a syntax error can still be located
-        parse(text, lambda parser: _fill(layout, _events(text, parser.get_event)))
-    return layout
+class _TooDeepError(Exception):
+    pass
 
 
-def _fill(layout: Layout, events: Iterator[Any]) -> None:
-    stack: list[_Open] = []
-    anchors: dict[str, Entry] = {}
-    nodes = 0
-    for event in events:
-        if isinstance(event, CollectionEndEvent):
-            stack.pop()
-            continue
-        parent = stack[-1] if stack else None
-        is_key = parent is not None and parent.is_map and parent.key is None
-        shared = bool(event.anchor or (parent and parent.shared))
-        entry = _entry(event, parent.key if parent else None, shared, anchors)
-        if parent and is_key:
-            parent.key = event
-        elif parent:
-            _record(layout, parent, entry)
+class Layout:
+    """Few of a document's entries are ever asked for, so each is kept as the parser gave it until then."""
+
+    def __init__(self, text: str) -> None:
+        self._positions = Positions(text) if has_unicode_breaks(text) else None
+        self._collections: list[_Collection] = []
+        self._anchored: dict[str, Any] = {}
+        with suppress(YAMLError, UnicodeError, _TooDeepError):  # what comes before the fault can still be located
+            parse(text, lambda parser: self._read(parser.get_event))
+
+    def entry(self, node: int, key: Key) -> Entry | None:
+        if node >= len(self._collections) or key not in (collection := self._collections[node]).entries:
+            return None
+        return self._entry(*collection.entries[key], collection.is_shared)
+
+    def holder(self, node: int) -> Entry:
+        """The entry whose value is this collection. A map under no key is shown by its first entry."""
+        if node >= len(self._collections):
+            return Entry(Span(0, 0, None))
+        events, _, entries = self._collections[node]
+        entry = self._entry(*events, is_shared=False)
+        if entry.span.end is None and type(events[1]) is MappingStartEvent and None in entries:
+            return Entry(self._entry(*entries[None], is_shared=False).span)
+        return entry
+
+    def _read(self, next_event: Callable[[], Any]) -> None:
+        self._collections, self._anchored = [], {}
+        for event in iter(next_event, None):
+            if isinstance(event, CollectionStartEvent):
+                self._collect(next_event, (None, event, None), False, 1)
+
+    def _collect(self, next_event: Callable[[], Any], holder: _Events, is_shared: bool, depth: int) -> None:
+        is_map, is_shared = type(holder[1]) is MappingStartEvent, is_shared or bool(holder[1].anchor)
+        entries: dict[Key | None, _Events] = {}
+        self._collections.append(_Collection(holder, is_shared, entries))
+        if depth > limits.NESTING:
+            raise _TooDeepError
+        key, length = None, 0
+        while type(event := next_event()) is ScalarEvent or not isinstance(event, CollectionEndEvent):
+            events = key, event, self._scalar(event) if event.anchor or type(event) is not ScalarEvent else event
+            if is_map and key is None:
+                key = event
+            else:
+                entries[getattr(key, "value", "") if is_map else length] = events
+                entries.setdefault(None, events)
+                key, length = None, length + 1
+            if events[2] is None and type(event) is not AliasEvent:
+                self._collect(next_event, events, is_shared, depth + 1)
+
+    def _scalar(self, event: Any) -> Any:
+        if type(event) is ScalarEvent:
+            self._anchored[event.anchor] = event
+        return None if isinstance(event, CollectionStartEvent) else self._anchored.get(event.anchor)
+
+    def _entry(self, key: Any, event: Any, scalar: Any, is_shared: bool) -> Entry:
         if isinstance(event, CollectionStartEvent):
-            layout[nodes, None] = entry
-            stack.append(_Open(nodes, isinstance(event, MappingStartEvent), shared))
-            nodes += 1
-            if len(stack) > limits.NESTING:
-                break
+            return Entry(self._span(key, key) if key else self._span(event, None))
+        value = self._span(event, event)
+        span = self._span(key, event) if key else value
+        if key and span.end is None and scalar is event:
+            span = self._span(key, key)
+        if scalar is None:
+            return Entry(span)
+        return Entry(
+            span, None if is_shared or scalar.anchor or scalar.ctag else value, scalar.value, scalar.style or ""
+        )
 
+    def _span(self, first: Any, last: Any) -> Span:
+        start, end = self._at(first.start_mark), last and self._at(last.end_mark)
+        return Span(start.line, start.column, end.column if end and end.line == start.line else None)
 
-def _record(layout: Layout, parent: _Open, entry: Entry) -> None:
-    layout[parent.node, getattr(parent.key, "value", "") if parent.is_map else parent.length] = entry
-    if parent.is_map and not parent.length and layout[parent.node, None].span.end is None:
-        layout[parent.node, None] = Entry(entry.span)  # a map under no key is shown by its first entry
-    parent.key = None
-    parent.length += 1
-
-
-def _events(text: str, next_event: Callable[[], Any]) -> Iterator[Any]:
-    positions = Positions(text) if has_unicode_breaks(text) else None
-    for event in iter(next_event, None):
-        if positions:
-            event.start_mark, event.end_mark = positions.at(event.start_mark.index), positions.at(event.end_mark.index)
-        if isinstance(event, NodeEvent | CollectionEndEvent):
-            yield event
-
-
-def _entry(event: Any, key: Any, shared: bool, anchors: dict[str, Entry]) -> Entry:
-    if isinstance(event, CollectionStartEvent):
-        return Entry(_span(key, key) if key else _span(event, None))
-    value = _span(event, event)
-    span = _span(key, event) if key else value
-    if not isinstance(event, ScalarEvent):
-        return anchors.get(event.anchor, Entry(span))._replace(span=span)
-    if key and span.end is None:
-        span = _span(key, key)
-    entry = Entry(span, None if shared or event.ctag else value, event.value, event.style or "")
-    if event.anchor:
-        anchors[event.anchor] = entry
-    return entry
-
-
-def _span(first: Any, last: Any) -> Span:
-    start = first.start_mark
-    return Span(start.line, start.column, last.end_mark.column if last and last.end_mark.line == start.line else None)
+    def _at(self, mark: Any) -> Position:
+        return self._positions.at(mark.index) if self._positions else Position(mark.line, mark.column)

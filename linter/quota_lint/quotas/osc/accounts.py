@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from quota_lint.config.osc import AccountSettings, OscSettings
@@ -47,15 +46,15 @@ class Found(NamedTuple):
         return self.beside(self.owner.name)
 
 
-@dataclass(eq=False, slots=True)
 class Account:
-    bindings: list[str]  # the first names the account
-    origin: Origin
-    settings: AccountSettings | None = None
-    shoots: list[Found] = field(default_factory=list)
-    unseen: list[Name] = field(default_factory=list)  # Shoots that only the config knows
-    quotas: list[Found] = field(default_factory=list)
-    unread: list[Gap] = field(default_factory=list)
+    def __init__(self, bindings: list[str], origin: Origin, settings: AccountSettings | None = None) -> None:
+        self.bindings = bindings  # the first names the account
+        self.origin = origin
+        self.settings = settings
+        self.shoots: list[Found] = []
+        self.unseen: list[Name] = []  # Shoots that only the config knows
+        self.quotas: list[Found] = []
+        self.unread: list[Gap] = []
 
 
 class Garden:

@@ -172,6 +172,77 @@ spec:
     substitute:
       TEAM: {name}
 """
+APPLICATION_SET = """\
+apiVersion: argoproj.io/v1alpha1
+kind: ApplicationSet
+metadata:
+  name: teams
+  namespace: argocd
+spec:
+  goTemplate: true
+  generators:
+    - matrix:
+        generators:
+          - git:
+              repoURL: https://git.example.invalid/platform.git
+              directories:
+                - path: overlays/*
+          - list:
+              elements: [{cluster: east}, {cluster: west}, {cluster: north}]
+  template:
+    metadata:
+      name: "{{ .path.basename }}-{{ .cluster }}"
+    spec:
+      source:
+        repoURL: https://git.example.invalid/platform.git
+        path: "{{ .path.path }}"
+      destination:
+        name: "{{ .cluster }}"
+        namespace: "{{ .path.basename }}"
+"""
+HELM_RELEASE = """\
+apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata:
+  name: app-{number}
+  namespace: chart-0
+spec:
+  chart:
+    spec:
+      chart: ./charts/chart-0
+      sourceRef:
+        kind: GitRepository
+        name: flux-system
+  values:
+    memory: {memory}Mi
+"""
+RUNNERS = """\
+apiVersion: actions.github.com/v1alpha1
+kind: AutoscalingRunnerSet
+metadata:
+  name: {name}
+  namespace: {namespace}
+spec:
+  maxRunners: {most}
+  template:
+    spec:
+      runtimeClassName: kata
+      containers:
+        - name: runner
+          resources:
+            requests:
+              cpu: 500m
+"""
+RUNTIME_CLASS = """\
+apiVersion: node.k8s.io/v1
+kind: RuntimeClass
+metadata:
+  name: kata
+handler: kata
+overhead:
+  podFixed:
+    cpu: 250m
+"""
 
 
 class Repo:
@@ -270,4 +341,41 @@ def charts(repo, size):
         )
 
 
-SHAPES = {shape.__name__: shape for shape in (namespaces, workloads, findings, overlays, patches, flux, charts)}
+def argo(repo, size):
+    """`size` overlays, which one ApplicationSet sends to each of three clusters."""
+    overlays(repo, size)
+    repo.write("argocd/teams.yaml", APPLICATION_SET)
+
+
+def releases(repo, size):
+    """One chart, released to each of `size` clusters with values of its own."""
+    charts(repo, 1)
+    for number in range(size):
+        repo.write(f"clusters/site-{number}/app.yaml", HELM_RELEASE.format(number=number, memory=512 + number))
+
+
+def runners(repo, size):
+    """`size` runner pools, five to a namespace, in one file."""
+    documents = [RUNTIME_CLASS]
+    for number in range(size):
+        namespace = f"ci-{number // 5}"
+        documents += repo.guardrails(namespace, 9) if number % 5 == 0 else ()
+        documents.append(RUNNERS.format(name=f"pool-{number}", namespace=namespace, most=repo.random.randint(2, 12)))
+    repo.write("runners.yaml", *documents)
+
+
+def loose(repo, size):
+    """`size` teams with three environments each, whose quotas are kept apart and applied by hand."""
+    for number in range(size):
+        name = f"team-{number}"
+        repo.write(f"apps/{name}/base/app.yaml", repo.app("app", name))
+        repo.write(f"apps/{name}/base/kustomization.yaml", "resources: [app.yaml]\n")
+        for stage in ("dev", "stage", "prod"):
+            repo.write(f"apps/{name}/{stage}/kustomization.yaml", "resources: [../base]\n")
+            repo.write(f"quotas/{stage}/{name}.yaml", *repo.guardrails(name, 1))
+
+
+SHAPES = {
+    shape.__name__: shape
+    for shape in (namespaces, workloads, findings, overlays, patches, flux, argo, loose, runners, charts, releases)
+}

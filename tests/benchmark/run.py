@@ -24,7 +24,11 @@ SIZES = {
     "overlays": 100,
     "patches": 100,
     "flux": 100,
+    "argo": 100,
+    "loose": 100,
+    "runners": 500,
     "charts": 4,
+    "releases": 10,
 }
 POLICY = """\
 id: small-containers

@@ -8,12 +8,12 @@ from functools import cache
 
 from quota_lint.deploy.kinds import APPLICATION, FLUX_KUSTOMIZATION, HELM_RELEASE, RESOURCE_SET
 from quota_lint.deploy.parcels import Parcel
-from quota_lint.deploy.repositories import OutOfReachError, noting
+from quota_lint.deploy.repositories import noting
 from quota_lint.deploy.walk import Deployer, Identity, Walk
 from quota_lint.deploy.workshop import Workshop
 from quota_lint.model import limits
 from quota_lint.model.errors import LimitError
-from quota_lint.model.gaps import Gap
+from quota_lint.model.gaps import Gap, OutOfReachError
 from quota_lint.model.objects import GroupKind
 from quota_lint.model.prose import listed
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from quota_lint.deploy.loader import Loader
 from quota_lint.deploy.names import basename, lineage
 from quota_lint.model.errors import InputError, LimitError, UnknownValueError
-from quota_lint.model.gaps import Gap
+from quota_lint.model.gaps import Gap, OutOfReachError
 from quota_lint.model.graph import Graph
 from quota_lint.model.origin import Origin
 from quota_lint.model.values import is_placeholder
@@ -29,20 +29,12 @@ _PINNED = re.compile(r"refs/tags/.+|.*\d\.[\dx*].*|[\da-f]{7,40}")  # a version 
 _ADDRESS = re.compile(r"(?:[a-z+]+://)?(?:[^/@]*@)?([^/:]+)(?::\d+)?[/:]+(.+?)(?:\.git)?/*")
 
 
-class OutOfReachError(InputError):
-    """Nothing is broken, but a deployer needs something that is not here."""
-
-    def __init__(self, gap: Gap) -> None:
-        super().__init__(gap.message, gap.origin)
-        self.gap = gap
-
-
 @contextmanager
 def noting(gaps: list[Gap], subject: object, namespace: str = "") -> Iterator[None]:
     """Turns what stops one source into a gap in the namespace that it is meant for, if that is known."""
     try:
         yield
-    except InputError as error:
+    except (InputError, OutOfReachError) as error:
         gap = error.gap if isinstance(error, OutOfReachError) else Gap.of(error, str(subject))
         if isinstance(error, LimitError):
             gap = gap._replace(notable=True)

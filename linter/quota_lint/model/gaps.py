@@ -40,3 +40,11 @@ class Gap(NamedTuple):
 
     def reaches(self, namespace: str) -> bool:
         return self.namespaces is None or namespace in self.namespaces
+
+
+class OutOfReachError(Exception):
+    """Nothing is broken, but one entry or source cannot be read or run. The rest goes on without it."""
+
+    def __init__(self, gap: Gap) -> None:
+        super().__init__(gap.message)
+        self.gap = gap

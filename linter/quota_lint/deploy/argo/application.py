@@ -13,10 +13,10 @@ from quota_lint.deploy.charts import chart_node, without_its_repository
 from quota_lint.deploy.editing import build_edited, fingerprint, overlaid
 from quota_lint.deploy.names import as_glob, release_name
 from quota_lint.deploy.parcels import Parcel
-from quota_lint.deploy.repositories import ANYWHERE, Checkout, OutOfReachError, noting
+from quota_lint.deploy.repositories import ANYWHERE, Checkout, noting
 from quota_lint.deploy.walk import PLACEHOLDER, Deployer, Fallback, Order, Walk
 from quota_lint.model.errors import InputError
-from quota_lint.model.gaps import Gap
+from quota_lint.model.gaps import Gap, OutOfReachError
 from quota_lint.model.graph import Node
 from quota_lint.model.objects import Object
 from quota_lint.model.values import Map

@@ -11,12 +11,11 @@ from quota_lint.deploy.argo.git_generator import git_parameters
 from quota_lint.deploy.argo.go_syntax import TemplateError
 from quota_lint.deploy.argo.templates import Partial, fill_go, fill_plain
 from quota_lint.deploy.names import basename
-from quota_lint.deploy.repositories import OutOfReachError
 from quota_lint.deploy.rewriting import rewritten
 from quota_lint.deploy.walk import ANY_CLUSTER, PLACEHOLDER, Deployer, Walk
 from quota_lint.model import limits
 from quota_lint.model.errors import InputError, LimitError
-from quota_lint.model.gaps import Gap
+from quota_lint.model.gaps import Gap, OutOfReachError
 from quota_lint.model.origin import Origin
 from quota_lint.model.selectors import Requirement, Selector
 from quota_lint.model.values import Map

@@ -8,10 +8,10 @@ from typing import Any
 from quota_lint.deploy.argo.functions import normalized
 from quota_lint.deploy.argo.globs import fixed_folder, glob
 from quota_lint.deploy.names import basename
-from quota_lint.deploy.repositories import ANYWHERE, Checkout, OutOfReachError
+from quota_lint.deploy.repositories import ANYWHERE, Checkout
 from quota_lint.deploy.walk import PLACEHOLDER
 from quota_lint.deploy.workshop import Workshop
-from quota_lint.model.gaps import Gap
+from quota_lint.model.gaps import Gap, OutOfReachError
 from quota_lint.model.origin import Origin, Place
 from quota_lint.model.values import Map
 from quota_lint.render.remotes import RemoteRepository

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 from quota_lint.deploy.argo.git_generator import remote
 from quota_lint.deploy.charts import typed_parameter, unread_values, values_file, values_in
-from quota_lint.deploy.repositories import Checkout, OutOfReachError
+from quota_lint.deploy.repositories import Checkout
 from quota_lint.deploy.walk import PLACEHOLDER
 from quota_lint.deploy.workshop import Workshop
 from quota_lint.model.errors import InputError
-from quota_lint.model.gaps import Gap
+from quota_lint.model.gaps import Gap, OutOfReachError
 from quota_lint.model.origin import Origin
 from quota_lint.model.values import Map
 from quota_lint.render.helm.release import set_value

@@ -16,10 +16,10 @@ from quota_lint.deploy.editing import picked
 from quota_lint.deploy.flux.patches import with_all_patches
 from quota_lint.deploy.flux.references import checkout, destination, referent, source
 from quota_lint.deploy.names import release_name
-from quota_lint.deploy.repositories import Checkout, OutOfReachError, noting
+from quota_lint.deploy.repositories import Checkout, noting
 from quota_lint.deploy.walk import Deployer, Order, Walk
 from quota_lint.model.errors import InputError
-from quota_lint.model.gaps import Gap
+from quota_lint.model.gaps import Gap, OutOfReachError
 from quota_lint.model.objects import CONFIG_MAP
 from quota_lint.model.origin import Origin
 from quota_lint.model.values import Map

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from quota_lint.deploy.kinds import FLUX_BOOTSTRAP, FLUX_SOURCE_KINDS
-from quota_lint.deploy.repositories import Checkout, OutOfReachError, repository_name
+from quota_lint.deploy.repositories import Checkout, repository_name
 from quota_lint.deploy.walk import Deployer, Site, Walk
 from quota_lint.model.errors import InputError
-from quota_lint.model.gaps import Gap
+from quota_lint.model.gaps import Gap, OutOfReachError
 from quota_lint.model.objects import Object
 from quota_lint.model.values import Map, is_placeholder
 from quota_lint.render.remotes import RemoteRepository

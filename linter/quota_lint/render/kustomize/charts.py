@@ -5,12 +5,12 @@ from __future__ import annotations
 from contextlib import suppress
 
 from quota_lint.model.errors import InputError
-from quota_lint.model.gaps import Gap
+from quota_lint.model.gaps import Gap, OutOfReachError
 from quota_lint.model.values import Map
 from quota_lint.render.helm.engine import Helm
 from quota_lint.render.helm.release import DEFAULT_NAME, LocalChart, Release
 from quota_lint.render.kustomize.accumulator import Accumulator
-from quota_lint.render.kustomize.folder import Folder, OutOfReachError
+from quota_lint.render.kustomize.folder import Folder
 from quota_lint.render.kustomize.generators import add_generated
 from quota_lint.render.kustomize.kustomization import chart_folder, read_kustomization
 from quota_lint.render.kustomize.resource import Resource

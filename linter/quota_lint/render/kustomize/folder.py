@@ -5,20 +5,12 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from quota_lint.model.errors import InputError
-from quota_lint.model.gaps import Gap
+from quota_lint.model.gaps import Gap, OutOfReachError
 from quota_lint.model.origin import Origin, Place
 from quota_lint.model.values import Map
 from quota_lint.render.remotes import without_credentials
 from quota_lint.render.store import StoredReader
 from quota_lint.source.reader import Reader
-
-
-class OutOfReachError(Exception):
-    """One entry cannot be read or run. The rest of the overlay is built without it."""
-
-    def __init__(self, gap: Gap) -> None:
-        super().__init__(gap.message)
-        self.gap = gap
 
 
 class Folder(NamedTuple):

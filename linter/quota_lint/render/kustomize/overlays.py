@@ -6,13 +6,13 @@ from functools import partial
 
 from quota_lint.model import limits
 from quota_lint.model.errors import InputError, LimitError
-from quota_lint.model.gaps import Gap
+from quota_lint.model.gaps import Gap, OutOfReachError
 from quota_lint.model.objects import Object
 from quota_lint.model.origin import Origin
 from quota_lint.model.values import Map
 from quota_lint.render.helm.engine import Helm
 from quota_lint.render.kustomize.accumulator import Accumulator, check_size
-from quota_lint.render.kustomize.folder import Folder, OutOfReachError, shown
+from quota_lint.render.kustomize.folder import Folder, shown
 from quota_lint.render.kustomize.kustomization import (
     CHART_PLUGIN,
     entries_of,

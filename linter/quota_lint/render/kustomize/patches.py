@@ -7,11 +7,12 @@ import re
 from functools import partial
 
 from quota_lint.model.errors import InputError
+from quota_lint.model.gaps import OutOfReachError
 from quota_lint.model.origin import Origin
 from quota_lint.model.values import Map, Seq
 from quota_lint.render.kustomize.accumulator import Accumulator, Step
 from quota_lint.render.kustomize.edits import as_texts, with_metadata, with_value
-from quota_lint.render.kustomize.folder import Folder, OutOfReachError
+from quota_lint.render.kustomize.folder import Folder
 from quota_lint.render.kustomize.json_patch import apply_json_patch
 from quota_lint.render.kustomize.kustomization import is_inline
 from quota_lint.render.kustomize.merge import Merger

@@ -6,14 +6,14 @@ from collections.abc import Callable
 from functools import partial
 
 from quota_lint.model.errors import InputError
-from quota_lint.model.gaps import Gap
+from quota_lint.model.gaps import Gap, OutOfReachError
 from quota_lint.model.objects import Object
 from quota_lint.model.values import Map
 from quota_lint.render.kustomize.accumulator import Step
 from quota_lint.render.kustomize.charts import add_releases, release_of
 from quota_lint.render.kustomize.fields import BUILT_IN_PLUGIN, GENERATOR_PLUGIN, conform
 from quota_lint.render.kustomize.fieldspecs import FieldSpecs
-from quota_lint.render.kustomize.folder import Folder, OutOfReachError
+from quota_lint.render.kustomize.folder import Folder
 from quota_lint.render.kustomize.generators import add_generated, add_hashes, generator_step
 from quota_lint.render.kustomize.images import set_images
 from quota_lint.render.kustomize.kustomization import CHART_PLUGIN

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from quota_lint.model.gaps import Gap
+from quota_lint.model.gaps import Gap, OutOfReachError
 from quota_lint.model.values import Map
 from quota_lint.render.kustomize.accumulator import Accumulator, Step
 from quota_lint.render.kustomize.charts import add_releases, release_of
 from quota_lint.render.kustomize.configurations import read_configuration, read_crd, with_defaults
 from quota_lint.render.kustomize.fieldspecs import FieldSpecs
-from quota_lint.render.kustomize.folder import Folder, OutOfReachError
+from quota_lint.render.kustomize.folder import Folder
 from quota_lint.render.kustomize.generators import generator_step
 from quota_lint.render.kustomize.images import set_images
 from quota_lint.render.kustomize.kustomization import entries_of

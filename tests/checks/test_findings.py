@@ -128,9 +128,25 @@ def test_object_with_a_generated_name_is_called_by_its_prefix(findings):
         ({"kind": "deployment"}, "apps/v1 has no kind deployment; write Deployment, in the API group apps."),
         ({"apiVersion": "v1"}, "v1 has no kind Deployment; write Deployment, in the API group apps."),
         ({"kind": None}, "this object has no kind."),
+        ({"apiVersion": None}, "Deployment web has no apiVersion."),
+        (
+            {"kind": "StatefulSet", "apiVersion": "v1"},
+            "v1 has no kind StatefulSet; write StatefulSet, in the API group apps.",
+        ),
     ],
 )
 def test_workload_that_the_server_would_not_recognise_is_not_passed_over(findings, change, message):
     written = {key: value for key, value in (workload() | change).items() if value}
     (found,) = findings(documents(quota({"pods": "9"})) | {"web.yaml": documents(written)["repo.yaml"]})
     assert (found["rule"], found["severity"], found["message"]) == ("unreadable-input", "error", message)
+
+
+def test_a_quota_with_no_api_version_is_reported(findings):
+    written = {key: value for key, value in quota({"pods": "9"}).items() if key != "apiVersion"}
+    (found,) = findings(documents(written, workload()))
+    assert (found["severity"], found["message"]) == ("error", "ResourceQuota quota has no apiVersion.")
+
+
+def test_values_that_only_name_a_kind_are_no_manifest(findings):
+    values = "kind: Deployment\nmetadata:\n  labels: {}\nspec: {}\n"
+    assert findings(documents(quota({"pods": "9"}), workload()) | {"values.yaml": values}) == []

@@ -87,3 +87,15 @@ def test_a_tag_that_is_not_text():
 def test_many_items_in_deep_brackets_are_refused_unparsed():
     with pytest.raises(LimitError, match="nested deeper"):
         read(f"{POD}x: {'[' * 5000}{'a,' * 50_000}{']' * 5000}")
+
+
+@pytest.mark.parametrize("dialect", Dialect)
+def test_a_comment_may_touch_a_separator(dialect):
+    objects = read(f"---#first\n{POD}---#second\n{POD}", dialect)
+    assert [found.origin.place.line for found in objects] == [3, 8]
+
+
+@pytest.mark.parametrize("text", ["spec:\n\tx: 1\n", "spec:\n  x: y\n\tz: 1\n", "spec:\n  x: |\n\ty\n"])
+def test_a_tab_is_named_as_the_cause(text):
+    with pytest.raises(InputError, match="found a tab where only spaces are allowed"):
+        read(POD + text)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Container, Iterable, Iterator
 from functools import cache, cached_property
 
 from quota_lint.config.settings import PathTest
-from quota_lint.deploy.kinds import ENTRY_KINDS, FLUX_KUSTOMIZATION, kinds_named
+from quota_lint.deploy.kinds import ENTRY_KINDS, FLUX_KUSTOMIZATION, kinds_named, may_be_manifest
 from quota_lint.deploy.loader import CHART_FILE, Loader
 from quota_lint.deploy.names import basename, is_aside, lineage
 from quota_lint.model.errors import InputError
@@ -95,15 +95,15 @@ class Inventory:
                     return ""
             text = self._loader.reader.text(file)
         except InputError:
-            return file if file in self._given or self._may_be_manifest(file) else ""
-        if ("apiVersion" in text and ("kind" in text or "metadata" in text)) or (file == STDIN and text.strip()):
+            return file if file in self._given or self._holds_api_version(file) else ""
+        if may_be_manifest(text) or (file == STDIN and text.strip()):
             self.texts[file] = text
             for kind in kinds_named(text):
                 self._naming[kind].append(file)
             return file
         return ""
 
-    def _may_be_manifest(self, file: str) -> bool:
+    def _holds_api_version(self, file: str) -> bool:
         """For a file that is not text, such as an encrypted one, or that cannot be read at all."""
         try:
             return b"apiVersion" in self._tree.read(file)

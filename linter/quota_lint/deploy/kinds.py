@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from quota_lint.model.objects import (
+    BUILT_IN_KINDS,
     CONFIG_MAP,
     LIMIT_RANGE,
     PRIORITY_CLASS,
@@ -69,8 +70,17 @@ LIBRARY_KINDS = frozenset(
     }
 )
 
+UNVERSIONED_KINDS = frozenset(("", kind) for _, kind in BUILT_IN_KINDS)  # as they read with no apiVersion
+
 _TOP_LEVEL = re.compile(r"^(?:kind|apiVersion):.*", re.MULTILINE)
 _KIND = re.compile(r"""kind["']?: *["']?(?=(\w+))""")
+
+
+def may_be_manifest(text: str) -> bool:
+    """One that lacks its `apiVersion` or its `kind` still counts, so that the slip is reported."""
+    if "apiVersion" in text:
+        return "kind" in text or "metadata" in text
+    return "metadata" in text and "spec" in text and states(text, UNVERSIONED_KINDS)
 
 
 def kinds_named(text: str) -> set[str]:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from quota_lint.deploy.kinds import ENTRY_KINDS, FLUX_KUSTOMIZATION, POLICY_KINDS, mentions, states
+from quota_lint.deploy.kinds import ENTRY_KINDS, FLUX_KUSTOMIZATION, POLICY_KINDS, UNVERSIONED_KINDS, mentions, states
 from quota_lint.deploy.names import lineage
 from quota_lint.model.cluster import UNNAMED
 from quota_lint.model.errors import InputError, LimitError
@@ -204,11 +204,10 @@ def _lacks_only_its_kind(stray: InputError, text: str) -> bool:
 
 def _is_applied(one: Object) -> bool:
     """Other tools borrow `apiVersion` and `kind` for their own settings."""
-    return (
-        bool(one.api_version)
-        and one.group_kind[0] not in _NOT_APPLIED
-        and bool(one.name or "metadata" in one.body)  # with no name, the body is already built
-    )
+    if not one.api_version:
+        return one.group_kind in UNVERSIONED_KINDS and bool(one.name) and "spec" in one.body
+    # With no name, the body is already built.
+    return one.group_kind[0] not in _NOT_APPLIED and bool(one.name or "metadata" in one.body)
 
 
 def _namespaces(texts: list[str], known: set[str]) -> frozenset[str] | None:

@@ -31,6 +31,18 @@ QUOTA_KINDS: frozenset[GroupKind] = frozenset(
     }
 )
 
+# The built-in kinds that decide a verdict, so that a slip in how one is named is worth a finding.
+BUILT_IN_KINDS: frozenset[GroupKind] = frozenset(
+    {
+        RESOURCE_QUOTA,
+        LIMIT_RANGE,
+        *(("", kind) for kind in ("PersistentVolumeClaim", "Pod", "ReplicationController")),
+        *(("apps", kind) for kind in ("DaemonSet", "Deployment", "ReplicaSet", "StatefulSet")),
+        *(("batch", kind) for kind in ("CronJob", "Job")),
+        ("autoscaling", "HorizontalPodAutoscaler"),
+    }
+)
+
 SHOOT = ("core.gardener.cloud", "Shoot")
 SECRET_BINDING = ("core.gardener.cloud", "SecretBinding")
 CREDENTIALS_BINDING = ("security.gardener.cloud", "CredentialsBinding")

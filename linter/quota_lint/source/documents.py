@@ -18,7 +18,7 @@ from quota_lint.source.layout import Entry, Layout, Span
 from quota_lint.source.parser import Positions, parse
 from quota_lint.source.scalars import Dialect
 
-_SEPARATOR = re.compile(r"\n---(?=\s|$)")
+_SEPARATOR = re.compile(r"\n---(?=[\s#]|$)")
 _DIRECTIVE = re.compile(r"^%YAML .*", re.MULTILINE)
 _JSON_OBJECT = re.compile(r'\s*+\{\s*+"')
 _NEXT_JSON_OBJECT = re.compile(r'\}\s*+(?<=\n)(?=\{\s*+")')
@@ -122,6 +122,8 @@ class Document:
             mark = error.context_mark if unclosed else error.problem_mark
             problem = " ".join(filter(None, (error.problem, error.context)))
             offset = mark.index
+            if self.text.startswith("\t", offset):
+                problem = "found a tab where only spaces are allowed"
         else:
             problem = str(getattr(error, "reason", "unreadable text"))
             offset = self.text.find(chr(max(getattr(error, "character", 0), 0)))
@@ -168,7 +170,9 @@ def split_documents(text: str) -> list[tuple[str, int]]:
         text = _DIRECTIVE.sub("", text)
     if "\ufeff" in text:  # files that were joined with `cat` each bring their byte-order mark
         text = text.replace("---\n\ufeff", "---\n")
-    return _cut(text, [separator.start() + 1 for separator in _SEPARATOR.finditer(text)])
+    parts = _cut(text, [separator.start() + 1 for separator in _SEPARATOR.finditer(text)])
+    # Kubernetes tools cut a file at `---` before any parser sees it, so they take a comment that touches it.
+    return [(f"--- {part[3:]}" if part.startswith("---#") else part, line) for part, line in parts]
 
 
 def split_stream(text: str) -> list[tuple[str, int]]:

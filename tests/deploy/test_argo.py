@@ -299,3 +299,10 @@ def test_values_that_a_template_writes_are_blamed_on_their_field(repo):
     template = "apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: web\nspec:\n  replicas: {{ .Values.size }}\n"
     web = find(resolve(repo, chart("demo", web=template) | {"set.yaml": text}), "web")
     assert web.spec.origin("replicas").written.via.place.line == 14
+
+
+def test_a_path_past_the_limit_is_refused_and_not_taken_for_another_repository(repo):
+    fleet = resolve(repo, {"argo/shop.yaml": application("shop", "x/" * limits.PATH_LENGTH)})
+    assert [gap.message for gap in gaps(fleet)] == [
+        "Application shop: this path is longer than the limit of 4,096 characters"
+    ]

@@ -1,14 +1,10 @@
 import os
 import tempfile
 import time
-from contextlib import closing
 
 import pytest
 
-from charts import config_map
-from quota_lint.model.values import Map
 from quota_lint.render.remotes import RemoteChart
-from support import needs
 
 
 @pytest.fixture
@@ -52,8 +48,8 @@ def test_an_interrupted_job_takes_helm_with_it(repo, stuck_helm, monkeypatch):
         raise KeyboardInterrupt(stuck_helm())
 
     monkeypatch.setattr("subprocess.Popen.communicate", interrupt)
-    with pytest.raises(KeyboardInterrupt) as raised, closing(repo.helm()) as helm:
-        helm.render([repo.release()])
+    with pytest.raises(KeyboardInterrupt) as raised:
+        repo.render()
     assert_nothing_is_left(*raised.value.args)
 
 
@@ -66,15 +62,3 @@ def test_a_dependency_is_wanted_only_once_its_chart_is_deployed(repo, monkeypatc
     assert not repo.store.wanted
     helm.render([repo.release()])
     assert list(repo.store.wanted) == [RemoteChart("https://charts.example.invalid", "db", "1.0.0")]
-
-
-@needs("helm")
-def test_releases_of_one_chart_share_a_copy_and_keep_their_own_values(repo, tmp_path, monkeypatch):
-    (temp := tmp_path / "temp").mkdir()
-    monkeypatch.setattr(tempfile, "tempdir", str(temp))
-    repo.write({"app/templates/own.yaml": config_map("{{ .Values.name }}")})
-    with closing(repo.helm()) as helm:
-        results = helm.render([repo.release(Map.of(repo.origin, {"name": name})) for name in "abc"])
-        assert len(os.listdir(temp)) == 1
-    assert [found.name for rendered in results for found in rendered.objects] == list("abc")
-    assert not os.listdir(temp)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from functools import cache, cached_property
 
 from quota_lint.config.settings import PathTest
@@ -61,7 +61,12 @@ class Inventory:
         inside = {join(chart, name) for chart in charts for name in _CHART_FOLDERS}
         is_inside = cache(lambda folder: not inside.isdisjoint(lineage(folder)))
         self.charts = [chart for chart in charts if not is_inside(chart)]
-        others = [file for file in dict.fromkeys(files) if not self._take_overlay(file, is_inside)]
+        others = dict.fromkeys(files)
+        # Overlays come first, so that Helm renders their charts while the other files are read.
+        for file in [file for file in others if basename(file) in FILE_NAMES and not is_inside(parent(file))]:
+            if not self._is_flux_object(file):
+                self._add_overlay(file)
+                del others[file]
         for file in others:
             folder, name = parent(file), basename(file)
             of_chart = charts and (is_inside(folder) or (folder in charts and "values" in name))
@@ -74,17 +79,14 @@ class Inventory:
                 self.manifests.append(file)
         self._place()
 
-    def _take_overlay(self, file: str, is_in_chart: Callable[[str], bool]) -> bool:
-        """These come first, so that Helm renders their charts while the other files are read."""
-        if basename(file) not in FILE_NAMES or is_in_chart(folder := parent(file)):
-            return False
-        text = self._loader.text(file)
-        if f"\napiVersion: {FLUX_KUSTOMIZATION[0]}/" in f"\n{text}":  # often kept in a file named after its kind
-            return False
-        self.overlays[folder] = None
-        if self.charts and "helmCharts" in text and not self.is_aside(folder):
+    def _is_flux_object(self, file: str) -> bool:
+        """A Flux Kustomization is often kept in a file that is named after its kind."""
+        return f"\napiVersion: {FLUX_KUSTOMIZATION[0]}/" in f"\n{self._loader.text(file)}"
+
+    def _add_overlay(self, file: str) -> None:
+        self.overlays[folder := parent(file)] = None
+        if self.charts and "helmCharts" in self._loader.text(file) and not self.is_aside(folder):
             self._loader.kustomizer.expect(folder)
-        return True
 
     def _read(self, file: str) -> str:
         """The real path of a file that may hold an object; for any other, nothing."""

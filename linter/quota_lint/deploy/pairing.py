@@ -153,10 +153,10 @@ class Pairing:
 
 
 def _parts_of(label: Words, known: frozenset[Words]) -> set[Words]:
-    """The known labels that are the whole of this one, or a few of its words. It tries whichever are fewer."""
+    """The known labels that are the whole of this one, or a few of its words."""
     few, sizes = frozenset(sorted(label)[:12]), range(_MOST_WORDS + 1)
     candidates: Iterable[Words] = known
-    if len(known) > 2 ** len(few):
+    if len(known) > 2 ** len(few):  # it has fewer parts than there are labels to try
         candidates = (frozenset(part) for size in sizes for part in combinations(few, size))
     parts = {part for part in candidates if len(part) in sizes and part <= few}
     return (parts | {label}) & known

@@ -30,7 +30,8 @@ def remaining_targets(shop: Workshop, walks: list[Walk]) -> tuple[list[Target], 
     if inventory.overlays:
         covered.update(node.name for node in shop.loader.beneath(map(shop.loader.node, sorted(covered))))
     nodes = [node for node in inventory.standalone() if node.name not in covered]
-    if reached or not inventory.mentioning(frozenset({HELM_RELEASE})):  # or else one of those may yet claim a chart
+    # Where no deployer reached anything, loose HelmReleases are followed, and may yet claim a chart.
+    if reached or not inventory.mentioning(frozenset({HELM_RELEASE})):
         start_charts(shop, nodes)
     targets = _fallbacks(shop, nodes, [fallback for walk in walks for fallback in walk.fallbacks], covered)
     rest = [node for node in nodes if node.kind != "chart" and node.name not in covered]

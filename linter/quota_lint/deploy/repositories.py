@@ -105,11 +105,10 @@ class Repositories:
         near = dict.fromkeys((*(["."] if is_named else []), *self._starts, *self._folders(origin.path)))
         # A tree of fixtures is a repository of its own, whatever the remote of the one that holds it.
         roots = [root for root in near if is_own or root != "." or not self._own_names]
-        if (top := _from_top(path).partition("/")[0]) == ".":
+        if _from_top(path) == ".":
             return self._whole(roots, is_own, path)
         for root in roots:
-            may_hold = root != known and top in self._loader.reader.tree.entries(root)
-            if may_hold and (checkout := Checkout(self._loader, root)).has(path, origin):
+            if root != known and (checkout := Checkout(self._loader, root)).has(path, origin):
                 self._roots[key] = root
                 return checkout
         return Checkout(self._loader, known or roots[0]) if is_own else None

@@ -24,7 +24,8 @@ def _map(value: Map, mark: str, rewrite: Rewrite) -> Map:
     for key, item in value.items():
         new, origin = _entry(value, key, mark, rewrite) if type(item) is not str or mark in item else (item, None)
         if new is not item or mark in key:
-            result, origin = value.fork() if result is value else result, origin or value.origin(key)
+            result = value.fork() if result is value else result
+            origin = origin or value.origin(key)
             if mark in key:
                 del result[key]
             result.put(as_text(rewrite(key, origin)[0]) if mark in key else key, new, origin)
@@ -39,7 +40,7 @@ def _seq(value: Seq, mark: str, rewrite: Rewrite) -> Seq:
 
 
 def _entry(holder: Any, key: Key, mark: str, rewrite: Rewrite) -> tuple[Any, Origin | None]:
-    """The new value, and its origin unless that is plainly the old one."""
+    """The new value, and its origin. None stands for the old one, which is seldom needed."""
     if type(item := holder[key]) is not str:
         return rewritten(item, mark, rewrite), None
     return rewrite(item, holder.origin(key)) if mark in item else (item, None)

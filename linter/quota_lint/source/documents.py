@@ -37,7 +37,7 @@ class _Known:
     def __init__(self) -> None:
         self.is_valid = False
         self.identity: object = _UNREAD
-        self.value: Map | Seq | None = None  # as it was built for the first document with this text
+        self.value: Map | Seq | None = None  # the first such document's own, which like any is never changed
         self.layout: Layout | None = None
 
 

@@ -7,7 +7,15 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ruamel.yaml.error import YAMLError
-from ruamel.yaml.events import AliasEvent, CollectionEndEvent, CollectionStartEvent, MappingStartEvent, ScalarEvent
+from ruamel.yaml.events import (
+    AliasEvent,
+    CollectionStartEvent,
+    MappingEndEvent,
+    MappingStartEvent,
+    ScalarEvent,
+    SequenceEndEvent,
+    SequenceStartEvent,
+)
 
 from quota_lint.model import limits
 from quota_lint.model.origin import Key
@@ -29,12 +37,13 @@ class Entry(NamedTuple):
     style: str = ""
 
 
-# The parser's events for an entry: its key's, if any, its value's, and the scalar's that it is or is an alias of.
+# The parser's events for one entry: its key, if it has one, its value, and the scalar that the value is or names.
 _Events = tuple[Any, Any, Any]
 
 
 class _Collection(NamedTuple):
-    holder: _Events
+    key: Any  # the event of the key that holds it, if one does
+    start: Any
     is_shared: bool
     entries: dict[Key | None, _Events]  # under None, the first
 
@@ -62,9 +71,9 @@ class Layout:
         """The entry whose value is this collection. A map under no key is shown by its first entry."""
         if node >= len(self._collections):
             return Entry(Span(0, 0, None))
-        events, _, entries = self._collections[node]
-        entry = self._entry(*events, is_shared=False)
-        if entry.span.end is None and type(events[1]) is MappingStartEvent and None in entries:
+        key, start, _, entries = self._collections[node]
+        entry = self._entry(key, start, None, is_shared=False)
+        if entry.span.end is None and type(start) is MappingStartEvent and None in entries:
             return Entry(self._entry(*entries[None], is_shared=False).span)
         return entry
 
@@ -72,30 +81,28 @@ class Layout:
         self._collections, self._anchored = [], {}
         for event in iter(next_event, None):
             if isinstance(event, CollectionStartEvent):
-                self._collect(next_event, (None, event, None), False, 1)
+                self._collect(next_event, None, event, False, 1)
 
-    def _collect(self, next_event: Callable[[], Any], holder: _Events, is_shared: bool, depth: int) -> None:
-        is_map, is_shared = type(holder[1]) is MappingStartEvent, is_shared or bool(holder[1].anchor)
+    def _collect(self, next_event: Callable[[], Any], under: Any, start: Any, is_shared: bool, depth: int) -> None:
+        is_map, is_shared = type(start) is MappingStartEvent, is_shared or bool(start.anchor)
         entries: dict[Key | None, _Events] = {}
-        self._collections.append(_Collection(holder, is_shared, entries))
+        self._collections.append(_Collection(under, start, is_shared, entries))
         if depth > limits.NESTING:
             raise _TooDeepError
         key, length = None, 0
-        while type(event := next_event()) is ScalarEvent or not isinstance(event, CollectionEndEvent):
-            events = key, event, self._scalar(event) if event.anchor or type(event) is not ScalarEvent else event
+        while (kind := type(event := next_event())) not in (MappingEndEvent, SequenceEndEvent):
+            if kind is ScalarEvent and event.anchor:
+                self._anchored[event.anchor] = event
+            scalar = event if kind is ScalarEvent else self._anchored.get(event.anchor) if kind is AliasEvent else None
+            under = key
             if is_map and key is None:
                 key = event
             else:
-                entries[getattr(key, "value", "") if is_map else length] = events
+                events = entries[getattr(key, "value", "") if is_map else length] = key, event, scalar
                 entries.setdefault(None, events)
                 key, length = None, length + 1
-            if events[2] is None and type(event) is not AliasEvent:
-                self._collect(next_event, events, is_shared, depth + 1)
-
-    def _scalar(self, event: Any) -> Any:
-        if type(event) is ScalarEvent:
-            self._anchored[event.anchor] = event
-        return None if isinstance(event, CollectionStartEvent) else self._anchored.get(event.anchor)
+            if kind is MappingStartEvent or kind is SequenceStartEvent:
+                self._collect(next_event, under, event, is_shared, depth + 1)
 
     def _entry(self, key: Any, event: Any, scalar: Any, is_shared: bool) -> Entry:
         if isinstance(event, CollectionStartEvent):

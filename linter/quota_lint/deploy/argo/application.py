@@ -28,8 +28,7 @@ from quota_lint.source.tree import join
 
 def follow(walk: Walk, deployer: Deployer) -> None:
     application = _Application(walk, deployer)
-    if "syncPolicy" in deployer.object.spec:
-        application.create_namespace()
+    application.create_namespace()
     for source in application.sources:
         with noting(application.site.gaps, application.subject, application.namespace):
             application.deploy(source)
@@ -40,7 +39,8 @@ class _Application:
         self._walk = walk
         self._deployer = deployer
         spec = deployer.object.spec
-        self.sources = spec.maps("sources") or [spec.map("source") or spec.map("sourceHydrator", "drySource")]
+        hydrated = spec.map("sourceHydrator", "drySource")
+        self.sources = spec.maps("sources") or [spec.map("source") or hydrated]
         destination = spec.map("destination")
         self.site = destination_site(walk, deployer.site, destination)
         self.namespace = destination.text("namespace") or walk.shop.config.namespace

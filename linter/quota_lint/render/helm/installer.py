@@ -54,8 +54,6 @@ class Installer:
         if self._runner:
             self._runner.stop()
         self._pool.shutdown()
-        if self._runner:
-            self._runner.remove_copies()
 
     def _key(self, job: Job) -> object:
         return job.chart.contents, job.name, job.namespace, job.values, self._version

@@ -7,9 +7,9 @@ import os
 import subprocess
 import sys
 import tempfile
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from pathlib import Path
-from threading import Lock, Timer
+from threading import Timer
 from typing import IO, NamedTuple
 
 from quota_lint.config.settings import Version
@@ -26,7 +26,8 @@ _ENVIRONMENT = {
     "GOMAXPROCS": "1",
     "GOGC": "off",
     "GOMEMLIMIT": "256MiB",
-    # A third of Helm's start-up goes on loading kubectl's help texts, which it never shows. Few are in French.
+    # A third of Helm's start-up goes on loading kubectl's help texts, which it never shows. The French catalogue
+    # is nearly empty, and Helm's own messages are not translated.
     "LANG": "fr_FR.UTF-8",
     "KUBECONFIG": os.devnull,
 }
@@ -58,30 +59,18 @@ class Runner:
         self._command = [helm, "template", *_OPTIONS, f"--kube-version={version[0]}.{version[1]}.0"]
         self._running: set[subprocess.Popen[bytes]] = set()
         self._stopped = False
-        self._homes: dict[Chart, str] = {}
-        self._folders = ExitStack()
-        self._exporting = Lock()
 
     def run(self, job: Job) -> Outcome:
         try:
-            home = self._home(job.chart)
-            with tempfile.TemporaryFile(dir=home) as output, tempfile.TemporaryFile(dir=home) as errors:
+            with (
+                tempfile.TemporaryDirectory(prefix="quota-lint-") as home,
+                tempfile.TemporaryFile(dir=home) as output,
+                tempfile.TemporaryFile(dir=home) as errors,
+            ):
+                _export(job.chart, Path(home, "chart"))
                 return _outcome(self._call(job, home, output, errors), output, errors)
         except OSError as error:
             return Outcome(obstacle=f"helm could not be run: {error.strerror}")
-
-    def _home(self, chart: Chart) -> str:
-        """A folder with nothing but a copy of the chart, which all its releases share."""
-        with self._exporting:
-            if chart not in self._homes:
-                home = self._folders.enter_context(tempfile.TemporaryDirectory(prefix="quota-lint-"))
-                _export(chart, Path(home, "chart"))
-                self._homes[chart] = home
-            return self._homes[chart]
-
-    def remove_copies(self) -> None:
-        """For when no job runs any more."""
-        self._folders.close()
 
     def stop(self) -> None:
         """Helm catches Ctrl-C, and goes on rendering."""

@@ -6,7 +6,6 @@ import posixpath
 from binascii import b2a_base64
 from collections.abc import Iterator
 from functools import lru_cache, partial
-from typing import Any
 
 from quota_lint.model.errors import InputError
 from quota_lint.model.objects import Object
@@ -136,25 +135,28 @@ def _with_hash(resource: Resource) -> Resource:
     if not resource.hashed:
         return resource
     body, kind = resource.body.get(), resource.id.gvk.kind
-    content = _Content(kind=kind, name="")
+    content: dict[str, object] = {"kind": kind, "name": ""}
     for key in ("data", "type") if kind == "Secret" else ("data",):
         value = body.get(key, "")
         content[key] = value if type(value) is Map else text_of(value, body.origin(key))
     extra = "stringData" if kind == "Secret" else "binaryData"
     if type(body.get(extra)) is Map:
         content[extra] = body[extra]
-    return resource.remembering().holding(with_metadata(body, "name", f"{resource.id.name}-{_digest(content)}"))
-
-
-class _Content(dict[str, Any]):
-    """Hashable, since every overlay of a base hashes the same files again, and a dashboard is slow to encode."""
-
-    def __hash__(self) -> int:  # type: ignore[override]
-        return hash(tuple(str(item) for value in self.values() if type(value) is Map for item in value.values()))
+    data = content["data"]
+    if kind != "Secret" and extra not in content and type(data) is Map and set(map(type, data.values())) == {str}:
+        digest = _digest_of_texts(kind, tuple(data.items()))
+    else:
+        digest = _digest(content)
+    return resource.remembering().holding(with_metadata(body, "name", f"{resource.id.name}-{digest}"))
 
 
 @lru_cache(maxsize=1024)
-def _digest(content: _Content) -> str:
+def _digest_of_texts(kind: str, data: tuple[tuple[str, str], ...]) -> str:
+    """Every overlay of a base hashes the same files again, and a dashboard is slow to encode."""
+    return _digest({"kind": kind, "name": "", "data": dict(data)})
+
+
+def _digest(content: dict[str, object]) -> str:
     from hashlib import sha256
 
     return sha256(go_json(content).encode(errors="replace")).hexdigest()[:10].translate(_HASH_LETTERS)

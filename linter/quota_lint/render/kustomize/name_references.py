@@ -37,6 +37,7 @@ class NameReferences:
         self._specs = specs
         self._candidates: dict[_Question, _Candidates] = {}
         changed = (resource for resource in self._resources if resource.previous)
+        # Each earlier name with the object that had it; and those that were changed, which alone make a name stale.
         self._former = [(name, each) for each in changed for name in {old.name for old in each.previous}]
         self._given_up = {name for name, resource in self._former if name != resource.id.name}
         namesakes: dict[tuple[str, str], list[Id]] = {}

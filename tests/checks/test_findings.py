@@ -128,6 +128,7 @@ def test_object_with_a_generated_name_is_called_by_its_prefix(findings):
         ({"kind": "deployment"}, "apps/v1 has no kind deployment; write Deployment, in the API group apps."),
         ({"apiVersion": "v1"}, "v1 has no kind Deployment; write Deployment, in the API group apps."),
         ({"kind": None}, "this object has no kind."),
+        ({"kind": "Deploymnet"}, "apps/v1 has no kind Deploymnet; write Deployment, in the API group apps."),
         ({"apiVersion": None}, "Deployment web has no apiVersion."),
         (
             {"kind": "StatefulSet", "apiVersion": "v1"},
@@ -150,3 +151,16 @@ def test_a_quota_with_no_api_version_is_reported(findings):
 def test_values_that_only_name_a_kind_are_no_manifest(findings):
     values = "kind: Deployment\nmetadata:\n  labels: {}\nspec: {}\n"
     assert findings(documents(quota({"pods": "9"}), workload()) | {"values.yaml": values}) == []
+
+
+@pytest.mark.parametrize("kind", ["ResourceQouta", "ResourceQuotas", "Resource-Quota"])
+def test_a_misspelt_quota_is_an_error_though_no_quota_is_in_sight(findings, kind):
+    (found,) = findings(documents(quota({"pods": "9"}) | {"kind": kind}, workload()))
+    assert found["severity"] == "error"
+    assert found["message"] == f"v1 has no kind {kind}; write ResourceQuota, in apiVersion v1."
+
+
+@pytest.mark.parametrize("kind", ["Node", "PodTemplate", "PersistentVolume", "Config", "Binding", "Event"])
+def test_other_core_kinds_are_no_slips(findings, kind):
+    other = {"apiVersion": "v1", "kind": kind, "metadata": {"name": "other", "namespace": "team"}}
+    assert findings(documents(quota({"pods": "9"}), workload(), other)) == []

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
+from quota_lint.model import slips
 from quota_lint.model.errors import InputError
 from quota_lint.model.gaps import Gap
 from quota_lint.model.namespace import Namespace
@@ -11,14 +14,21 @@ _KNOWN = {kind[1].lower(): kind for kind in BUILT_IN_KINDS}
 
 
 def report_misnamed(namespace: Namespace) -> None:
-    for (group, kind), objects in namespace.by_kind.items():
-        if not (meant := _KNOWN.get(kind.lower())) or "." in group:  # the group of a custom resource has a dot
+    for kind, objects in namespace.by_kind.items():
+        if not (meant := _meant(*kind)):
             continue
         for owner in objects:
             if owner.group_kind != meant or not owner.api_version:
                 gap = Gap.of(InputError(_complaint(owner, meant), owner.origin)).within(namespace.name)
                 is_quota, is_limits = meant == RESOURCE_QUOTA, meant == LIMIT_RANGE
                 namespace.gaps.append(gap._replace(holds_quota=is_quota, hides_defaults=is_limits))
+
+
+@lru_cache(maxsize=4096)
+def _meant(group: str, kind: str) -> GroupKind | None:
+    if "." in group:  # that of a custom resource
+        return None
+    return _KNOWN.get(kind.lower()) or _KNOWN.get(slips.meant(kind, _KNOWN) or "")
 
 
 def _complaint(owner: Object, meant: GroupKind) -> str:

@@ -35,3 +35,9 @@ def test_a_syntax_error_is_raised_for_each_copy():
 
 def test_the_same_text_is_read_afresh_in_another_dialect():
     assert [Document("f", "on: yes\n", 1, dialect).value for dialect in Dialect] == [{"true": True}, {"on": "yes"}]
+
+
+def test_an_entry_is_located_again_after_many_other_documents():
+    roots = [Document("f", f"a: {number}\nb: 2\n", 1, Dialect.KUBECTL).value for number in range(1000)]
+    for key, line in (("a", 1), ("b", 2)):
+        assert {root.origin(key).place.line for root in roots} == {line}

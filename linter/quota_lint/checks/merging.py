@@ -15,6 +15,13 @@ class Judged(NamedTuple):
     fault: Fault
     severity: Severity
     place: Place
+    related: list[Label]
+
+    @classmethod
+    def of(cls, fault: Fault, severity: Severity) -> Judged:
+        """Locates all that the fault points at in one go, since only recent documents keep their layout."""
+        related = [Label(origin.place, message) for origin, message in fault.related]
+        return cls(fault, min(severity, fault.at_most), fault.origin.place, related)
 
 
 def merge(judged: Iterable[Judged]) -> list[Finding]:
@@ -31,11 +38,10 @@ def merge(judged: Iterable[Judged]) -> list[Finding]:
 
 def _finding(group: list[Judged]) -> Finding:
     group.sort(key=_worst_first)
-    fault, severity, place = group[0]
+    fault, severity, place, related = group[0]
     faults = tuple(each.fault for each in group)
     others = {each.place: each.fault.message for each in reversed(group) if each.place != place}
-    related = [Label(origin.place, message) for origin, message in fault.related]
-    related += [Label(*other) for other in sorted(others.items())]
+    related = [*related, *(Label(*other) for other in sorted(others.items()))]
     if via := fault.origin.written.via:
         related.insert(0, via)
     if others:

@@ -24,6 +24,7 @@ _JSON_OBJECT = re.compile(r'\s*+\{\s*+"')
 _NEXT_JSON_OBJECT = re.compile(r'\}\s*+(?<=\n)(?=\{\s*+")')
 _UNREAD = object()
 _SHORT = 1000  # characters
+_QUICK_TO_READ = 20_000
 _MANY_BRACKETS = 8000
 _DEEP = re.compile(rf"(?:[\[{{][^\[\]{{}}]*+){{{limits.NESTING}}}")
 _MANY_STEPS = 200_000_000
@@ -32,18 +33,22 @@ _MANY_STEPS = 200_000_000
 class _Known:
     """What has been worked out from one text. Environments are often copies of each other, as are two revisions."""
 
-    __slots__ = ("identity", "is_valid", "layout", "value")
+    __slots__ = ("entries", "identity", "is_valid", "layout", "value")
 
     def __init__(self) -> None:
         self.is_valid = False
         self.identity: object = _UNREAD
         self.value: Map | Seq | None = None  # the first such document's own, which like any is never changed
-        self.layout: Layout | None = None
+        self.layout: Layout | None = None  # far larger than the text, so kept only where that is slow to read again
+        self.entries: dict[tuple[int, Key | None], Entry] = {}  # those that have been located
 
 
 @lru_cache(maxsize=16384)
 def _known_of(text: str, dialect: Dialect) -> _Known:
     return _Known()
+
+
+_recent_layout = lru_cache(maxsize=256)(Layout)
 
 
 class Document:
@@ -95,9 +100,12 @@ class Document:
         self._known.is_valid = True
 
     def locate(self, node: int, key: Key | None) -> Written:
-        if (layout := self._known.layout) is None:
-            layout = self._known.layout = Layout(self.text)
-        return self.written((key is not None and layout.entry(node, key)) or layout.holder(node))
+        known = self._known
+        if (node, key) not in known.entries:
+            layout = known.layout or _recent_layout(self.text)
+            known.layout = layout if len(self.text) > _QUICK_TO_READ else None
+            known.entries[node, key] = (key is not None and layout.entry(node, key)) or layout.holder(node)
+        return self.written(known.entries[node, key])
 
     def written(self, entry: Entry) -> Written:
         editable = self._place(entry.value) if entry.value and entry.value.end is not None else None

@@ -80,7 +80,7 @@ def may_be_manifest(text: str) -> bool:
     """One that lacks its `apiVersion` or its `kind` still counts, so that the slip is reported."""
     if "apiVersion" in text:
         return "kind" in text or "metadata" in text
-    return "metadata" in text and "spec" in text and states(text, UNVERSIONED_KINDS)
+    return "\nmetadata:" in text and "\nkind:" in f"\n{text}" and states(text, UNVERSIONED_KINDS)
 
 
 def kinds_named(text: str) -> set[str]:

@@ -94,7 +94,7 @@ def _judge(faults: Iterable[Fault], policies: Mapping[str, Policy], evidence: Ev
             related = (*fault.related, (gap.origin, "not read"))
             message = f"{fault.message}, unless something unread ({gap.cause}) puts that right"
             fault = fault._replace(message=message, related=related, at_most=Severity(policy.severity - 1))
-        yield Judged.of(fault, severity)
+        yield Judged.of(fault, severity, place)
 
 
 def _unsilenced(judged: list[Judged], policies: Mapping[str, Policy]) -> list[Judged]:

@@ -18,10 +18,10 @@ class Judged(NamedTuple):
     related: list[Label]
 
     @classmethod
-    def of(cls, fault: Fault, severity: Severity) -> Judged:
-        """Locates all that the fault points at in one go, since only recent documents keep their layout."""
+    def of(cls, fault: Fault, severity: Severity, place: Place) -> Judged:
+        """Locates the related places straight after `place`, since only recent documents keep their layout."""
         related = [Label(origin.place, message) for origin, message in fault.related]
-        return cls(fault, min(severity, fault.at_most), fault.origin.place, related)
+        return cls(fault, min(severity, fault.at_most), place, related)
 
 
 def merge(judged: Iterable[Judged]) -> list[Finding]:

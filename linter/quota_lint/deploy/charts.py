@@ -50,8 +50,7 @@ def values_file(checkout: Checkout, path: str, origin: Origin) -> Map:
 def values_in(holder: Map, key: str) -> Map:
     """The map that is written as YAML in a string."""
     origin = holder.origin(key)
-    found = first_map(embedded_documents(holder.text(key), origin, Dialect.KUBECTL), key)
-    return Map.of(origin) if found is None else found
+    return first_map(embedded_documents(holder.text(key), origin, Dialect.KUBECTL), key, origin)
 
 
 def typed_parameter(text: str) -> object:

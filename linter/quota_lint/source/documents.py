@@ -204,11 +204,11 @@ def embedded_documents(text: str, host: Origin, dialect: Dialect) -> list[Docume
     return [EmbeddedDocument(host, part, line, dialect) for part, line in split_documents(text)]
 
 
-def first_map(documents: list[Document], name: str) -> Map | None:
-    """The first value in the documents, which must be a map."""
+def first_map(documents: list[Document], name: str, origin: Origin) -> Map:
+    """The first value in the documents, which must be a map. With none, an empty one at `origin`."""
     for document in documents:
         if type(document.value) is Map:
             return document.value
         if document.value is not None:
             raise InputError(f"{name} must hold a map, not {type_name(document.value)}", Origin(document))
-    return None
+    return Map.of(origin)

@@ -56,8 +56,7 @@ class Reader:
 
     def settings(self, path: str, dialect: Dialect = Dialect.KUBECTL) -> Map:
         """A file that holds one map, such as a kustomization or Helm values. An empty file is an empty map."""
-        found = first_map(self.documents(path, dialect), "this file")
-        return Map.of(Origin.at(Place(path))) if found is None else found
+        return first_map(self.documents(path, dialect), "this file", Origin.at(Place(path)))
 
 
 def _within_entry_limit(text: str, path: str) -> str:

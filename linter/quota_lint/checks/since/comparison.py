@@ -43,7 +43,9 @@ def compare(baseline: Baseline, earlier: Run, current: Run) -> tuple[list[Findin
 
 
 def _unmerged(run: Run) -> list[Judged]:
-    return [Judged.of(fault, finding.severity) for finding in run.findings for fault in finding.faults]
+    return [
+        Judged.of(fault, finding.severity, fault.origin.place) for finding in run.findings for fault in finding.faults
+    ]
 
 
 def _shares(run: Run, chosen: list[Judged]) -> list[float]:

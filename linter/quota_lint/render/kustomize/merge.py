@@ -7,7 +7,7 @@ from typing import Any
 from quota_lint.model.errors import InputError
 from quota_lint.model.origin import Origin
 from quota_lint.model.values import Map, Seq, type_name
-from quota_lint.render.kustomize.edits import changing_items, succeeding
+from quota_lint.render.kustomize.edits import changing_values, succeeding
 from quota_lint.render.kustomize.keyed_lists import Item, join, key_of
 from quota_lint.render.kustomize.schema import KEYS, Shape
 from quota_lint.render.kustomize.spelling import Spelling
@@ -126,7 +126,7 @@ class Merger:
 
     def _tidy_list(self, items: Seq, shape: Shape, keys: tuple[str, ...]) -> Seq | None:
         if keys and len({key_of(item, keys[:1])[0] for item in items} - {None, ""}) == len(items):
-            return changing_items(items, lambda item, origin: (self._tidy(item, shape), origin))
+            return changing_values(items, lambda item: self._tidy(item, shape))
         return self._keyed_list(items, None, shape, keys)
 
 

@@ -115,7 +115,7 @@ class _Fields(NamedTuple):
 
     def __call__(self, resource: Resource) -> Iterator[Hashable]:
         """Every mix of old and new values, since a patch may pair an old name with a new namespace."""
-        ids = *resource.previous, resource.id, _as_stated(resource)
+        ids = *resource.ids, _as_stated(resource)
         return product(*[set(map(_PARTS[field], ids)) for field in self.fields])
 
 

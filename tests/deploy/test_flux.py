@@ -184,7 +184,7 @@ def test_a_missing_path_is_broken(repo):
 def test_a_cycle_is_reported_once(repo):
     files = {ENTRY: flux("a", "./a"), "a/ks.yaml": flux("b", "./b"), "b/ks.yaml": flux("a", "./a") + app("web")}
     fleet = resolve(repo, files)
-    assert (causes(fleet), landed(fleet)) == (["cycle of deployers"], {"clusters/prod": "web"})
+    assert (causes(fleet), landed(fleet)) == (["cycle of Kustomizations or Applications"], {"clusters/prod": "web"})
 
 
 def test_endless_nesting_stops_at_the_limit(repo):

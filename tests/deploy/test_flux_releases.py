@@ -135,7 +135,7 @@ def test_whether_hooks_are_post_rendered(repo, strategy, version, is_patched):
 
 def test_preserved_values_are_a_gap(repo):
     [gap] = gaps(released(repo, upgrade={"preserveValues": True, "force": True}))
-    assert (gap.cause, gap.namespaces) == ("field that is not followed", {"shop"})
+    assert (gap.cause, gap.namespaces) == ("unsupported field", {"shop"})
 
 
 def test_helms_own_secrets_are_a_gap_only_where_secrets_are_capped(repo):

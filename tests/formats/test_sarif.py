@@ -1,6 +1,7 @@
 import json
 import shutil
 import subprocess
+from hashlib import sha256
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -129,6 +130,13 @@ def test_a_fingerprint_survives_moved_lines_and_other_amounts(results, overfull)
     [after] = results(documents(workload(replicas=9), quota({"requests.cpu": "3"})))
     assert before["locations"] != after["locations"]
     assert before["partialFingerprints"] == after["partialFingerprints"]
+
+
+def test_the_fingerprint_of_a_group_of_gaps_is_made_of_the_words_of_its_cause(results):
+    overlay = "namespace: team\nresources: [quota.yaml, 'https://git.example/base']"
+    [result] = results({"kustomization.yaml": overlay, "quota.yaml": documents(quota({"pods": "1"}))["repo.yaml"]})
+    expected = sha256(b"(('not-analysed', 'remote base'), 1)").hexdigest()[:32]
+    assert list(result["partialFingerprints"].values()) == [expected]
 
 
 def test_paths_start_at_the_repository_root_and_are_encoded(results, overfull, tmp_path, monkeypatch):

@@ -2,8 +2,8 @@
 
 import pytest
 
+from quota_lint.model.causes import Cause
 from quota_lint.model.errors import InputError
-from quota_lint.render.kustomize.older import OLDER_SYNTAX
 
 FILES = {
     f"{name}.yaml": f"apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: a}}\ndata: {{{name}: x}}" for name in "apq"
@@ -26,7 +26,7 @@ def test_it_is_built_with_a_note_that_leaves_no_namespace_partial(build, text, d
     [built], gaps = build(FILES | {"kustomization.yaml": f"namespace: shop\nresources: [a.yaml]\n{text}"})
     assert built.body["data"] == data
     assert {(gap.cause, gap.notable, gap.broken, gap.namespaces) for gap in gaps} == {
-        (OLDER_SYNTAX, True, False, frozenset())
+        (Cause.OLDER_SYNTAX, True, False, frozenset())
     }
 
 

@@ -5,8 +5,8 @@ import json
 import pytest
 from ruamel.yaml import YAML
 
+from quota_lint.model.causes import Cause
 from quota_lint.model.errors import InputError
-from quota_lint.render.kustomize.older import OLDER_SYNTAX
 from support import ROOT
 
 FIXTURES = ROOT / "fixtures/kustomize"
@@ -30,7 +30,7 @@ def test_gives_what_kustomize_gave(case, build):
     def bodies():
         rendered = build({name: text.encode() for name, text in case["files"].items()}, case["root"])
         if rendered.gaps:
-            assert {gap.cause for gap in rendered.gaps} == {OLDER_SYNTAX}
+            assert {gap.cause for gap in rendered.gaps} == {Cause.OLDER_SYNTAX}
             raise InputError(rendered.gaps[0].message, rendered.gaps[0].origin)  # as `render` does
         for found in rendered.objects:
             metadata = found.body["metadata"]

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from quota_lint.checks.evidence import Evidence
 from quota_lint.model.analysis import Address
 from quota_lint.model.budget import LIVE, Budget
+from quota_lint.model.causes import Cause
 from quota_lint.model.gaps import OUT_OF_SIGHT_FIX, Gap
 from quota_lint.model.origin import Origin
 from quota_lint.model.prose import listed
@@ -28,7 +29,7 @@ class State(StrEnum):
 class Unchecked(NamedTuple):
     """One thing that keeps a namespace from being checked in full."""
 
-    cause: str
+    cause: str  # a `Cause`, or the name of a rule in words
     message: str
     fix: str
     origin: Origin | None
@@ -117,14 +118,14 @@ def _own(evidence: Evidence, address: Address) -> Iterator[Unchecked]:
 
 
 def _open_ends(budget: Budget) -> Iterator[Unchecked]:
-    yield from (Unchecked("usage out of sight", gap, OUT_OF_SIGHT_FIX, budget.origin) for gap in budget.gaps)
+    yield from (Unchecked(Cause.UNSEEN_USAGE, gap, OUT_OF_SIGHT_FIX, budget.origin) for gap in budget.gaps)
     yield from map(Unchecked.of, budget.unread)
     for consumer in budget.consumers:
         open_keys = consumer.at_ceiling if consumer.counts.ceiling is None else consumer.unbounded
         if keys := [key for key in open_keys if key in budget.caps]:
             message = f"{consumer} has no upper bound on {listed(sorted(keys))}"
             origin = consumer.owner.origin if consumer.owner else None
-            yield Unchecked("no upper bound", message, "give it a maximum, if it can have one", origin)
+            yield Unchecked(Cause.NO_UPPER_BOUND, message, "give it a maximum, if it can have one", origin)
 
 
 def _by_cause(unchecked: Iterable[Unchecked]) -> dict[str, str]:

@@ -13,6 +13,7 @@ from quota_lint.deploy.bundles import Bundle
 from quota_lint.deploy.discovery.conventions import release_name, words
 from quota_lint.deploy.discovery.includes import CHART_FILE
 from quota_lint.deploy.loading import Loader
+from quota_lint.model.causes import Cause
 from quota_lint.model.errors import InputError
 from quota_lint.model.gaps import Gap
 from quota_lint.model.graph import Node, Relation
@@ -64,7 +65,7 @@ class LoneCharts:
             objects, gaps = with_hooks_in_turn(rendered[node], each) if isinstance(each, Release) else each
             if node.name != chart_folder(node):
                 gaps = [gap._replace(unread_path=gap.unread_path and node.name) for gap in gaps]
-            if objects or node.name not in completed or not any(gap.cause == "chart value missing" for gap in gaps):
+            if objects or node.name not in completed or not any(gap.cause is Cause.CHART_VALUE_MISSING for gap in gaps):
                 bundles[node] = Bundle.of_release(node, self._loader.kinds, Rendered(objects, gaps), namespace)
         return bundles
 

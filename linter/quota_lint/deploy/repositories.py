@@ -10,6 +10,7 @@ from posixpath import basename
 from typing import NamedTuple
 
 from quota_lint.deploy.loading import Loader
+from quota_lint.model.causes import Cause
 from quota_lint.model.errors import UnknownValueError
 from quota_lint.model.gaps import Gap, OutOfReachError
 from quota_lint.model.graph import Node
@@ -66,7 +67,7 @@ def repository_name(url: str) -> str:
 def _standing_in(checkout: Checkout, revision: str, origin: Origin) -> Checkout:
     checked = "the work tree" if checkout.is_own else "the default branch"
     message = f"this deploys {revision}, and {checked} is checked in its place"
-    return checkout._replace(caveats=(Gap("pinned revision", message, origin, hides_defaults=False),))
+    return checkout._replace(caveats=(Gap(Cause.PINNED_REVISION, message, origin, hides_defaults=False),))
 
 
 class Repositories:
@@ -159,6 +160,6 @@ class Repositories:
             reader = self._store.repository(remote, origin)
             if reader is None:
                 message = f"{remote} has not been fetched"
-                raise OutOfReachError(Gap("other repository", message, origin, FETCH_FIX, source=remote.url))
+                raise OutOfReachError(Gap(Cause.OTHER_REPOSITORY, message, origin, FETCH_FIX, source=remote.url))
             self._loaders[remote, origin] = self._loader.for_repository(reader)
         return Checkout(self._loaders[remote, origin], ".", is_own=False)

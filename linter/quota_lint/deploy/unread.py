@@ -9,9 +9,10 @@ from quota_lint.deploy.discovery import unparsed
 from quota_lint.deploy.discovery.includes import Includes
 from quota_lint.deploy.discovery.index import is_lfs_pointer, read_applied, text_of
 from quota_lint.deploy.kinds import QUOTA_AND_LIMIT_KINDS, Kinds
+from quota_lint.model.causes import Cause
 from quota_lint.model.cluster import UNNAMED
 from quota_lint.model.errors import InputError
-from quota_lint.model.gaps import EXCLUDE_FIX, PAST_A_LIMIT, Gap
+from quota_lint.model.gaps import EXCLUDE_FIX, Gap
 from quota_lint.model.graph import Node
 from quota_lint.model.objects import CLUSTER_SCOPED_KINDS, QUOTA_KINDS, GroupKind
 from quota_lint.model.origin import Origin, Place
@@ -36,7 +37,7 @@ def failed_overlay(includes: Includes, folder: str, tops: list[Node], namespace:
         holds_quota=bool(quotas),
         unread_path=folder,
         quota_namespaces=frozenset(name or "" for name in quotas),
-        notable=gap.notable or gap.cause == PAST_A_LIMIT,
+        notable=gap.notable or gap.cause is Cause.PAST_A_LIMIT,
     )
     if namespace:
         return gap.within(namespace)
@@ -63,9 +64,9 @@ def landing_places(includes: Includes, tops: list[Node], namespace: str = "") ->
 def broken_file(reader: Reader, kinds: Kinds, path: str, error: InputError) -> Gap:
     text = text_of(reader, path)
     if not text and reader.tree.head(path).startswith(GIT_CRYPT):
-        return _absent("encrypted file", f"{path} is encrypted", path, "unlock it")
+        return _absent(Cause.ENCRYPTED_FILE, f"{path} is encrypted", path, "unlock it")
     if not text and error.message == NO_SUCH_FILE:
-        return _absent("dangling link", f"{path} is a link to a file that is not there", path, "repair it")
+        return _absent(Cause.DANGLING_LINK, f"{path} is a link to a file that is not there", path, "repair it")
     return _holding(Gap.of(error)._replace(unread_path=path), text, unparsed.guess_kinds(text), kinds)
 
 
@@ -74,11 +75,12 @@ def piped_without_objects(reader: Reader, path: str) -> list[Gap]:
     _, strays = reader.manifest(path, Dialect.KUBECTL)
     message, fix = f"{path} holds no Kubernetes object", "check that the command which feeds it has not failed"
     return [
-        Gap("lost input", message, stray.origin, fix, everywhere=True, lost=True, notable=True) for stray in strays[:1]
+        Gap(Cause.LOST_INPUT, message, stray.origin, fix, everywhere=True, lost=True, notable=True)
+        for stray in strays[:1]
     ]
 
 
-def _absent(cause: str, message: str, path: str, fix: str) -> Gap:
+def _absent(cause: Cause, message: str, path: str, fix: str) -> Gap:
     """The gap for a file whose content is elsewhere. Its name may show that it is a Secret."""
     gap = Gap(cause, message, Origin.at(Place(path)), f"{fix}, or {EXCLUDE_FIX}", unread_path=path)
     return harmless(gap) if is_secret_name(path) else gap._replace(hides_defaults=False).within(UNNAMED)
@@ -92,7 +94,7 @@ def unparsed_file(reader: Reader, kinds: Kinds, path: str, error: InputError, de
     if not unparsed.looks_like_manifest(text):
         return foreign_file(reader, kinds, path)
     if unparsed.is_template(text):
-        return [_foreign("template", path, error.origin, text, unparsed.guess_kinds(text), kinds)]
+        return [_foreign(Cause.TEMPLATE, path, error.origin, text, unparsed.guess_kinds(text), kinds)]
     return [broken_file(reader, kinds, path, error)]
 
 
@@ -101,12 +103,12 @@ def foreign_file(reader: Reader, kinds: Kinds, path: str) -> list[Gap]:
     text, language = text_of(reader, path), unparsed.other_format(path)
     origin = Origin.at(Place(path))
     if is_lfs_pointer(text, path):
-        return [_absent("Git LFS pointer", f"the content of {path} is in Git LFS", path, "run `git lfs pull`")]
+        return [_absent(Cause.LFS_POINTER, f"the content of {path} is in Git LFS", path, "run `git lfs pull`")]
     if language:
         found = unparsed.guess_constructed_kinds(text) | (unparsed.guess_kinds(text) if "apiVersion" in text else set())
     else:
         found = set(_embedded_kinds(reader, path)) if "apiVersion" in text and "containers" in text else set()
-    return [_foreign(language or "another tool's file", path, origin, text, found, kinds)] if found else []
+    return [_foreign(language or Cause.OTHER_TOOL, path, origin, text, found, kinds)] if found else []
 
 
 def _embedded_kinds(reader: Reader, path: str) -> Iterator[GroupKind]:
@@ -122,8 +124,8 @@ def _embedded_kinds(reader: Reader, path: str) -> Iterator[GroupKind]:
                 pending += value.values() if isinstance(value, dict) else value
 
 
-def _foreign(language: str, path: str, origin: Origin, text: str, found: set[GroupKind], kinds: Kinds) -> Gap:
-    what = "a template" if language == "template" else language
+def _foreign(language: Cause, path: str, origin: Origin, text: str, found: set[GroupKind], kinds: Kinds) -> Gap:
+    what = "a template" if language is Cause.TEMPLATE else language
     gap = Gap(
         language,
         f"{path} is {what}, and the objects that it makes are not counted",

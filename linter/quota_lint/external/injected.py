@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 
 from quota_lint.external.items import LiveObject, OwnerReference
+from quota_lint.model.causes import Cause
 from quota_lint.model.gaps import Gap
 from quota_lint.model.objects import Object
 from quota_lint.model.pods import Pod
@@ -31,4 +32,4 @@ def injected_gaps(
         written = {each.text("name") for key in ("containers", "initContainers") for each in spec.maps(key)}
         if written and (added := sorted(unknown - written)):
             message = f"the cluster adds {listed(added)} to the pods of {owner}, which is not counted"
-            yield Gap("injected container", message, owner.origin, _FIX, hides_defaults=False, hides_objects=False)
+            yield Gap(Cause.INJECTED_CONTAINER, message, owner.origin, _FIX, hides_defaults=False, hides_objects=False)

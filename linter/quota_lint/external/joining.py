@@ -9,13 +9,14 @@ from quota_lint.deploy.assembly.clusters import add_generated
 from quota_lint.deploy.kinds import Kinds
 from quota_lint.deploy.quota_sources.generation import GeneratedObject
 from quota_lint.external.live import LiveCluster
+from quota_lint.model.causes import Cause
 from quota_lint.model.cluster import Cluster
 from quota_lint.model.errors import InputError
 from quota_lint.model.graph import Node
 from quota_lint.model.objects import DAEMON_SET, NAMESPACE, QUOTA_KINDS, Object
 
 # These say that something was looked for in one repository and not found, which the other may put right.
-_SETTLED_BY_JOINING = ("quota that selects nothing", "generated quota that is not evaluated")
+_SETTLED_BY_JOINING = (Cause.QUOTA_SELECTS_NOTHING, Cause.UNEVALUATED_QUOTA)
 
 
 def join(name: str, own: Cluster, checkouts: list[Cluster], live: LiveCluster | None, kinds: Kinds) -> Cluster:
@@ -41,7 +42,7 @@ def join(name: str, own: Cluster, checkouts: list[Cluster], live: LiveCluster | 
     cluster.gaps = [
         gap
         for gap in dict.fromkeys(cluster.gaps)
-        if gap.cause != "quota outside PATH" or not gap.unread_quotas <= guarded
+        if gap.cause is not Cause.QUOTA_OUTSIDE_PATH or not gap.unread_quotas <= guarded
     ]
     return cluster
 

@@ -11,6 +11,7 @@ from posixpath import basename, splitext
 
 from quota_lint.external.exports import Export
 from quota_lint.external.items import LiveObject, OwnerReference
+from quota_lint.model.causes import Cause
 from quota_lint.model.cluster import Cluster
 from quota_lint.model.errors import InputError
 from quota_lint.model.gaps import Gap
@@ -139,7 +140,7 @@ class LiveCluster:
             if export.snapshot and resource_of(LIMIT_RANGE) in export.snapshot.denied:
                 message = "the snapshot was taken without the right to list LimitRanges"
                 fix = "take it again with that right"
-                gap = Gap("LimitRanges not in the snapshot", message, Origin.at(Place(export.path)), fix)
+                gap = Gap(Cause.LIMIT_RANGES_NOT_EXPORTED, message, Origin.at(Place(export.path)), fix)
                 yield gap.within(*{item.namespace for item in export.items})
 
 

@@ -11,6 +11,7 @@ from quota_lint.deploy.quota_sources.sources import may_generate
 from quota_lint.external.exports import Export
 from quota_lint.external.live import LiveCluster
 from quota_lint.external.matching import Side
+from quota_lint.model.causes import Cause
 from quota_lint.model.cluster import UNNAMED, Cluster
 from quota_lint.model.gaps import Gap
 from quota_lint.model.graph import Node
@@ -99,7 +100,7 @@ def homeless_gaps(own: Sequence[Side], external: Sequence[Side], kinds: Kinds) -
     for one in (one for side in own for one in _homeless(side, external, kinds)[:1]):
         message = f"{one} names no namespace, so no quota from --with applies to it"
         fix = "give --namespace, or `namespace` in .quota-lint.yaml"
-        yield Gap("no namespace", message, one.origin, fix, notable=True).within()
+        yield Gap(Cause.NO_NAMESPACE, message, one.origin, fix, notable=True).within()
 
 
 def _homeless(own: Side, external: Sequence[Side], kinds: Kinds) -> list[Object]:

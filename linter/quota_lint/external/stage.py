@@ -33,6 +33,7 @@ from quota_lint.external.sides import (
     own_side,
     without_objects,
 )
+from quota_lint.model.causes import Cause
 from quota_lint.model.cluster import Cluster, Fleet
 from quota_lint.model.errors import InputError, UsageError
 from quota_lint.model.external import ExternalInput
@@ -94,7 +95,7 @@ def _open(project: Project, store: Store, kinds: Kinds) -> _Opened:
         if external.git:
             remote = RemoteRepository(external.git, external.ref)
             if not (stored := store.find(remote, external.origin)):
-                gap = Gap("lost input", f"{remote} has not been fetched", external.origin, FETCH_FIX)
+                gap = Gap(Cause.LOST_INPUT, f"{remote} has not been fetched", external.origin, FETCH_FIX)
                 opened.unfetched.append(gap._replace(everywhere=True, lost=True, notable=True))
                 continue
             root = stored

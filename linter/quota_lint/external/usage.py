@@ -14,6 +14,7 @@ from quota_lint.external.live import LiveCluster
 from quota_lint.external.ownership import Owner, Ownership
 from quota_lint.model.analysis import Analysis
 from quota_lint.model.budget import LIVE, Budget, Consumer, Part
+from quota_lint.model.causes import Cause
 from quota_lint.model.cluster import Cluster
 from quota_lint.model.errors import InputError
 from quota_lint.model.gaps import Gap
@@ -257,8 +258,8 @@ def _remarks(budget: Budget, use: _Use, parts: list[Part]) -> Iterator[str]:
 
 def _gaps(budget: Budget, names: list[str], unclear: list[str], unseen: list[str]) -> Iterator[Gap]:
     for keys, cause, problem in (
-        (unclear, "live use of unknown owner", "how much of the use of {} is by what git defines"),
-        (unseen, "live use not exported", "how much of {} is in use"),
+        (unclear, Cause.USE_OF_UNKNOWN_OWNER, "how much of the use of {} is by what git defines"),
+        (unseen, Cause.USE_NOT_EXPORTED, "how much of {} is in use"),
     ):
         if keys and budget.owner:
             resources = sorted(set(map(_resource, keys)))

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from quota_lint.model.causes import Cause
 from quota_lint.model.errors import InputError, LimitError, LostInputError, SubmoduleError, UnknownValueError
 from quota_lint.model.objects import Object
 from quota_lint.model.origin import Origin
 
-PAST_A_LIMIT = "input past a limit"
 OUT_OF_SIGHT_FIX = "nothing in git can show it, so keep room for it under `reserved` in .quota-lint.yaml"
 EXCLUDE_FIX = "list it under `exclude` in .quota-lint.yaml"
 
@@ -16,7 +16,7 @@ EXCLUDE_FIX = "list it under `exclude` in .quota-lint.yaml"
 class Gap(NamedTuple):
     """Something that was not read or cannot be sized, and where that may matter."""
 
-    cause: str  # a short noun phrase, the same for all gaps of a kind, which are grouped by it: "remote base"
+    cause: Cause
     message: str  # this one in particular, as a sentence with no full stop
     origin: Origin
     fix: str = ""
@@ -41,13 +41,13 @@ class Gap(NamedTuple):
         message = f"{subject}: {error.message}" if subject else error.message
         if isinstance(error, UnknownValueError):
             fix = "give the value under `variables` in .quota-lint.yaml"
-            return cls("value kept outside git", message, error.origin, fix)
+            return cls(Cause.VALUE_OUTSIDE_GIT, message, error.origin, fix)
         if isinstance(error, SubmoduleError):
-            return cls("submodule", message, error.origin, f"run `git submodule update --init`, or {EXCLUDE_FIX}")
-        cause = PAST_A_LIMIT if isinstance(error, LimitError) else "broken input"
+            return cls(Cause.SUBMODULE, message, error.origin, f"run `git submodule update --init`, or {EXCLUDE_FIX}")
+        cause = Cause.PAST_A_LIMIT if isinstance(error, LimitError) else Cause.BROKEN_INPUT
         if not isinstance(error, LostInputError):
             return cls(cause, message, error.origin, broken=True)
-        gap = cls("lost input", message, error.origin, everywhere=True, lost=True, notable=True)
+        gap = cls(Cause.LOST_INPUT, message, error.origin, everywhere=True, lost=True, notable=True)
         if isinstance(error, LimitError):
             return gap._replace(cause=cause, fix=f"split it, or {EXCLUDE_FIX}", broken=True)
         return gap._replace(fix=f"check it out and make it readable, or {EXCLUDE_FIX}")

@@ -7,6 +7,7 @@ from itertools import count
 
 from quota_lint.config.settings import Reservation
 from quota_lint.model.budget import Budget, Consumer
+from quota_lint.model.causes import Cause
 from quota_lint.model.gaps import Gap
 from quota_lint.model.unmatched import MOST_SUGGESTIONS, Unmatched, nearest_fix
 from quota_lint.model.workload import Counts
@@ -32,7 +33,7 @@ def reserve(reservations: Sequence[Reservation], budgets: Sequence[Budget]) -> I
         candidates = by_namespace.get(reservation.namespace, []) if reservation.namespace else budgets
         if not sum(_reserve_in(budget, reservation) for budget in candidates):
             problem, origin, fix, _ = _cause(reservation, names, suggest=next(unused) < MOST_SUGGESTIONS)
-            yield Gap("unused reservation", problem, origin, fix, notable=True)
+            yield Gap(Cause.UNUSED_RESERVATION, problem, origin, fix, notable=True)
 
 
 def _cause(reservation: Reservation, names: Mapping[str, Collection[str]], suggest: bool) -> Unmatched:

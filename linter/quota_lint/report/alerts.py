@@ -36,7 +36,7 @@ def fingerprints(findings: Sequence[Finding]) -> list[str]:
     found = []
     for finding in findings:
         subject = min(
-            (fault.group,) if fault.group else (fault.origin.path, str(fault.owner or ""), fault.topic)
+            (str(fault.group),) if fault.group else (fault.origin.path, str(fault.owner or ""), fault.topic)
             for fault in finding.faults
         )
         identity = (finding.rule, *subject)

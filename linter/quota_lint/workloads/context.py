@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 
 from quota_lint.config.definitions import Definitions
 from quota_lint.config.settings import Config
+from quota_lint.model.causes import Cause
 from quota_lint.model.cluster import Cluster
 from quota_lint.model.errors import InputError
 from quota_lint.model.finding import Fault, Severity
@@ -131,7 +132,7 @@ class Context(NamedTuple):
     def report(self, fault: Fault) -> None:
         self.namespace.report(fault._replace(owner=fault.owner or self.owner))
 
-    def gap(self, cause: str, message: str, origin: Origin, fix: str = "", *, only_sizes: bool = False) -> None:
+    def gap(self, cause: Cause, message: str, origin: Origin, fix: str = "", *, only_sizes: bool = False) -> None:
         """Some of what the owner runs cannot be sized."""
         gap = Gap(cause, message, origin, fix, hides_defaults=False, hides_objects=False, owner=self.owner)
         self.namespace.gaps.append(gap._replace(only_sizes=only_sizes).within(self.namespace.name))
@@ -176,7 +177,7 @@ class Context(NamedTuple):
         owner, nodes = self.owner, observed if self.cluster.nodes is None else self.cluster.nodes
         if nodes is None:
             fix = f"set `nodes` for the cluster {self.cluster.name} under `clusters` in .quota-lint.yaml"
-            self.gap("unknown node count", f"{owner} is counted as one pod, not one per node", owner.origin, fix)
+            self.gap(Cause.UNKNOWN_NODE_COUNT, f"{owner} is counted as one pod, not one per node", owner.origin, fix)
         return Counts.fixed(1 if nodes is None else nodes, owner.origin)
 
     def _borrow(self, kind: GroupKind, name: Name) -> Object | None:

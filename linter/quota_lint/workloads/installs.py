@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from quota_lint.config.fields import Cursor
+from quota_lint.model.causes import Cause
 from quota_lint.model.gaps import Gap
 from quota_lint.model.objects import CONFIG_MAP, GroupKind, Object
 from quota_lint.model.origin import Origin
@@ -51,15 +52,15 @@ def chart_values(cluster: ClusterIndex, config_map: str) -> Map | None:
     return values if type(values) is Map else None
 
 
-def assumed(context: Context, product: Product, upstream: Size, cause: Origin) -> Size:
+def assumed(context: Context, product: Product, upstream: Size, origin: Origin) -> Size:
     """The size of an added container when the settings of what adds it are out of sight."""
     name, container, installers = product
     if unread_installs(context.cluster, installers):
         message = f"{container} is not counted: {name} is installed by something that was not read"
-        context.gap(f"{name} settings out of sight", message, cause)
-        return Size.unknown(cause)
+        context.gap(Cause.ADD_ON_SETTINGS, message, origin)
+        return Size.unknown(origin)
     message = f"{container} is counted with {name}'s defaults, since its settings are not in this repository"
-    context.gap(f"{name} settings out of sight", message, cause, only_sizes=True)
+    context.gap(Cause.ADD_ON_SETTINGS, message, origin, only_sizes=True)
     return upstream
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from quota_lint.model.causes import Cause
 from quota_lint.model.objects import GroupKind
 from quota_lint.model.origin import Origin
 from quota_lint.model.pods import Container, ContainerRole
@@ -34,7 +35,7 @@ def service(context: Context) -> Iterator[Workload]:
     for target in owner.spec.maps("traffic"):
         if (name := target.text("revisionName")) and name != template.map("metadata").text("name"):
             message = f"{owner} also routes to revision {name}, whose pods no manifest shows"
-            context.gap("older revision", message, target.origin("revisionName"))
+            context.gap(Cause.OLDER_REVISION, message, target.origin("revisionName"))
 
 
 def _defaulted(container: Container, defaults: Size) -> Container:
@@ -78,7 +79,7 @@ def _queue_proxy(context: Context, annotations: Map) -> Container:
     if share := next((key for key in annotations if key.startswith(_QUEUE) and key.endswith("ercentage")), None):
         message = f"the queue-proxy of {context.owner} is sized as a share of its container, and is not counted"
         fix = f"use the annotations {_QUEUE}/cpu-resource-request and the like"
-        context.gap("sidecar sized by percentage", message, annotations.origin(share), fix)
+        context.gap(Cause.SIDECAR_BY_PERCENTAGE, message, annotations.origin(share), fix)
         size = Size.unknown(origin)
     elif (deployment := _installed(context.cluster, "deployment")) is not None:
         size = Size.flat(context, deployment, "queue-sidecar-{resource}-{side}").over(size)

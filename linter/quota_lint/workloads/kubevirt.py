@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from math import prod
 
+from quota_lint.model.causes import Cause
 from quota_lint.model.errors import InputError
 from quota_lint.model.objects import CLAIM, RESOURCE_QUOTA, STORAGE_CLASS, GroupKind
 from quota_lint.model.origin import Origin, Place
@@ -68,7 +69,7 @@ def _domain(context: Context, domain: Map) -> Map | None:
     kind, name = reference.text("kind", "VirtualMachineClusterInstancetype"), name_at(reference)
     if not (found := name and context.find((f"instancetype.{_GROUP}", kind), name)):
         message = f"{context.owner} is not counted: its instance type is not in this repository"
-        context.gap("instance type out of sight", message, reference.origin("name"))
+        context.gap(Cause.UNREAD_INSTANCE_TYPE, message, reference.origin("name"))
         return None
     cpu, origin = found.spec.map("cpu"), found.origin
     sized = domain.fork().put("cpu", cpu.fork().put("sockets", cpu.get("guest"), cpu.origin("guest")), origin)
@@ -183,7 +184,7 @@ def _volume(context: Context, spec: Map, part: str) -> Iterator[Workload]:
         return
     if not written.map("resources", "requests"):
         message = f"the claim of {owner} is not counted: it takes the size of its source"
-        context.gap("claim sized by its source", message, spec.origin("storage"), "set resources.requests.storage")
+        context.gap(Cause.CLAIM_SIZED_BY_SOURCE, message, spec.origin("storage"), "set resources.requests.storage")
         return
     claim = read_claim(context, Map.of(written.origin(), {"spec": written}), part or owner.name)
     is_block = written.text("volumeMode") == "Block"

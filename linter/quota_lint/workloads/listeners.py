@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from quota_lint.model.causes import Cause
 from quota_lint.model.objects import DEPLOYMENT, Object
 from quota_lint.model.pods import ContainerRole
 from quota_lint.model.workload import Counts, Workload
@@ -28,7 +29,7 @@ def place_listener(context: Context) -> None:
         else:
             message = f"the listener of {owner} is not counted: it runs beside its controller, perhaps in {home}"
             fix = "keep room for it under `reserved` in .quota-lint.yaml"
-            Context(owner, home, cluster).gap("listener of an unknown controller", message, owner.origin, fix)
+            Context(owner, home, cluster).gap(Cause.UNKNOWN_CONTROLLER, message, owner.origin, fix)
 
 
 def _listener(context: Context) -> Workload:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from quota_lint.config.fields import Cursor
+from quota_lint.model.causes import Cause
 from quota_lint.model.errors import InputError
 from quota_lint.model.finding import Severity
 from quota_lint.model.objects import DEPLOYMENT, GroupKind, Object
@@ -102,7 +103,7 @@ def _updating(context: Context, counts: Counts) -> Counts:
         doubled = doubled._replace(rollout=Rollout.ONE_MORE)
     if causes:
         message = f"the peak of {context.owner} depends on its steps, and is taken to be twice its replicas"
-        context.gap("canary sized by its steps", message, causes[0])
+        context.gap(Cause.CANARY_STEPS, message, causes[0])
     return doubled
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from quota_lint.model.causes import Cause
 from quota_lint.model.objects import GroupKind
 from quota_lint.model.workload import Workload
 from quota_lint.render.helm.runner_scale_set import KUBERNETES_MODE
@@ -25,9 +26,7 @@ def scale_set(context: Context) -> Iterator[Workload]:
     if hooks or KUBERNETES_MODE in owner.annotations:
         origin = hooks[0].origin("name") if hooks else owner.annotations.origin(KUBERNETES_MODE)
         message = f"the runners of {owner} start a pod for each job's containers, and those are not counted"
-        context.gap(
-            "pods started by runners", message, origin, "keep room for them under `reserved` in .quota-lint.yaml"
-        )
+        context.gap(Cause.RUNNER_PODS, message, origin, "keep room for them under `reserved` in .quota-lint.yaml")
     place_listener(context)
 
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from quota_lint.config.fields import Cursor, as_map
+from quota_lint.model.causes import Cause
 from quota_lint.model.errors import InputError
 from quota_lint.model.objects import CONFIG_MAP, LIMIT_RANGE, GroupKind, Object
 from quota_lint.model.pods import Amount, Claim, Container, ContainerRole, Pod, Resources
@@ -91,7 +92,7 @@ class _Finder:
             return found.spec
         if not self._is_quiet:
             message = f"{context.owner} runs a {kind} that is not in this namespace, and its pods are not checked"
-            context.gap("task out of sight", message, reference.origin())
+            context.gap(Cause.UNREAD_TASK, message, reference.origin())
         return None
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from quota_lint.model.causes import Cause
 from quota_lint.model.gaps import Gap
 from quota_lint.model.objects import CLAIM, GroupKind, Object
 from quota_lint.model.values import is_placeholder
@@ -19,7 +20,7 @@ def template(context: Context) -> Iterable[Workload]:
     for held in map(Object.of, owner.body.maps("objects")):
         if held.group_kind == CLAIM or cluster.definitions.may_run_pods(held.group_kind):
             message = f"{owner} holds {held}, which is not counted"
-            gap = Gap("OpenShift Template", message, held.origin, _FIX, hides_defaults=False)
+            gap = Gap(Cause.OPENSHIFT_TEMPLATE, message, held.origin, _FIX, hides_defaults=False)
             if is_placeholder(held.namespace):
                 context.namespace.gaps.append(gap)
             else:

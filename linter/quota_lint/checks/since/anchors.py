@@ -6,8 +6,8 @@ import posixpath
 from bisect import bisect
 from collections.abc import Iterator
 
-from quota_lint.checks.since.causes import Cause, causes
 from quota_lint.checks.since.pairing import Counterparts
+from quota_lint.checks.since.suspects import Suspect, suspects_for
 from quota_lint.checks.worsening import deepened, shortages
 from quota_lint.model.finding import Fault, Finding
 from quota_lint.model.graph import Graph, Node, Relation
@@ -30,12 +30,12 @@ class Anchors:
     def anchored(self, finding: Finding) -> Finding:
         """It stays where it is if no changed line can be tied to it, as when a whole file was deleted."""
         fault = finding.faults[0]
-        suspects = list(self._causes(fault))
-        own = [Cause(fault.origin, finding.label), *(Cause(*each) for each in fault.related)]
+        suspects = list(self._suspects(fault))
+        own = [Suspect(fault.origin, finding.label), *(Suspect(*each) for each in fault.related)]
         if fault.budget and suspects:
             own = []  # a cap that was raised, but not by enough, is not to blame
         elif fault.owner:
-            own.append(Cause(fault.owner.origin, _INDIRECT, fault.owner.name))
+            own.append(Suspect(fault.owner.origin, _INDIRECT, fault.owner.name))
         if direct := next(self._written([*suspects, *own]), None):
             return _moved(finding, direct)
         if indirect := self._nearby([*suspects, *own]) or self._upstream(fault.cluster, [*suspects, *own]):
@@ -44,21 +44,21 @@ class Anchors:
             return _moved(finding, Label(indirect, _INDIRECT))
         return finding
 
-    def _causes(self, fault: Fault) -> Iterator[Cause]:
+    def _suspects(self, fault: Fault) -> Iterator[Suspect]:
         if budget := fault.budget:
             earlier = self._pairing.earlier(budget)
             # Every consumer's rollout has the same causes, so one of each kind of shortage is enough.
             grown = deepened(fault, shortages(earlier))
             for shortage in {(each.key, each.is_steady): each for each in grown}.values():
-                yield from causes(budget, earlier, shortage)
+                yield from suspects_for(budget, earlier, shortage)
 
-    def _written(self, suspects: list[Cause]) -> Iterator[Label]:
+    def _written(self, suspects: list[Suspect]) -> Iterator[Label]:
         for origin, label, _ in suspects:
             written = origin.written
             places = (written.place, written.editable, written.via and written.via.place)
             yield from (Label(place, label) for place in places if place and self._changes.wrote(place))
 
-    def _nearby(self, suspects: list[Cause]) -> Place | None:
+    def _nearby(self, suspects: list[Suspect]) -> Place | None:
         """The closest edit within a suspect's own document, such as a line that was removed."""
         for suspect in suspects:
             path, line, *_ = suspect.origin.place
@@ -70,7 +70,7 @@ class Anchors:
                     return self._changes.current.whole(path, edited)
         return None
 
-    def _upstream(self, cluster: str, suspects: list[Cause]) -> Place | None:
+    def _upstream(self, cluster: str, suspects: list[Suspect]) -> Place | None:
         """An edit to what the cluster is built from: one that names a suspect, or else the only file that changed."""
         paths = self._changed_sources(cluster)
         edits = [self._changes.current.whole(path, number) for path in paths for number in self._edited(path)]

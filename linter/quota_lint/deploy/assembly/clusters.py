@@ -11,6 +11,7 @@ from quota_lint.deploy.context import DeployContext
 from quota_lint.deploy.discovery.conventions import as_glob
 from quota_lint.deploy.kinds import Kinds
 from quota_lint.deploy.quota_sources.sources import generate
+from quota_lint.model.causes import Cause
 from quota_lint.model.cluster import Cluster
 from quota_lint.model.errors import InputError
 from quota_lint.model.gaps import Gap
@@ -87,7 +88,7 @@ def _defined_twice(brought: list[tuple[Node, list[Object]]], kinds: Kinds) -> It
             old, new = (earlier.origin.path, one.origin.path) if before == node else (before.name, node.name)
             if old != new and earlier is not one and one.name and _matters(earlier, one, kinds):
                 message = f"{old} and {new} both deploy {one}, and only the latter is checked"
-                yield Gap("object deployed twice", message, one.origin, _TWICE_FIX, hides_defaults=False)
+                yield Gap(Cause.DEPLOYED_TWICE, message, one.origin, _TWICE_FIX, hides_defaults=False)
 
 
 def _matters(earlier: Object, later: Object, kinds: Kinds) -> bool:

@@ -10,6 +10,7 @@ from posixpath import basename
 from quota_lint.deploy.context import DeployContext
 from quota_lint.deploy.discovery.scanning import has_input_name
 from quota_lint.deploy.placement.placing import Placement
+from quota_lint.model.causes import Cause
 from quota_lint.model.cluster import Cluster
 from quota_lint.model.files import FileRole, Role
 from quota_lint.model.graph import PARTS, Node, Relation
@@ -56,7 +57,7 @@ class _Accounts:
                 node = context.loader.node(gap.unread_path)
                 self._verdicts |= dict.fromkeys(self._paths([node]), (Role.UNREAD, gap.message))
                 self._unread |= {node.name: gap.message} if node.kind == "file" else {}
-            elif gap.cause == "unpaired quota":
+            elif gap.cause is Cause.UNPAIRED_QUOTA:
                 self._verdicts[gap.origin.path] = Role.LEFT_OUT, gap.message
 
     def roles(self) -> list[FileRole]:

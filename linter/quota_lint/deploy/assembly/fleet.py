@@ -13,6 +13,7 @@ from quota_lint.deploy.context import DeployContext
 from quota_lint.deploy.kinds import LIBRARY_KINDS, QUOTA_AND_LIMIT_KINDS
 from quota_lint.deploy.placement.inferred import STATE_FIX
 from quota_lint.deploy.placement.placing import Placement
+from quota_lint.model.causes import Cause
 from quota_lint.model.cluster import Cluster, Fleet
 from quota_lint.model.gaps import Gap
 from quota_lint.model.graph import Node
@@ -55,7 +56,7 @@ def _idle_quotas(undeployed: list[Object], placement: Placement, context: Deploy
         if node not in loaded and not (aside and aside.is_example):
             message = f"nothing deploys {one} in {node.name}, so no workload is held against it"
             fix = f"deploy it, or if it is applied by hand, {STATE_FIX}"
-            yield Gap("quota not deployed", message, one.origin, fix, notable=True).within()
+            yield Gap(Cause.QUOTA_NOT_DEPLOYED, message, one.origin, fix, notable=True).within()
 
 
 def _unknown_clusters(clusters: list[Cluster], context: DeployContext) -> Iterator[Gap]:
@@ -69,7 +70,7 @@ def _unknown_clusters(clusters: list[Cluster], context: DeployContext) -> Iterat
             names = {basename(cluster.name) for cluster in clusters}
             message = f"the config describes the cluster {settings.name}, which was not found"
             fix = respelling(settings.name, names) if names else ""
-            yield Gap("unknown cluster", message, settings.origin, fix, notable=True).within()
+            yield Gap(Cause.UNKNOWN_CLUSTER, message, settings.origin, fix, notable=True).within()
 
 
 def _library(clusters: list[Cluster], context: DeployContext) -> dict[tuple[GroupKind, str], list[Object]]:

@@ -12,14 +12,13 @@ from quota_lint.deploy.discovery.index import objects_in, text_of
 from quota_lint.deploy.discovery.inventory import Inventory
 from quota_lint.deploy.discovery.scanning import Scan
 from quota_lint.deploy.discovery.unparsed import guess_kinds
+from quota_lint.model.causes import Cause
 from quota_lint.model.cluster import Cluster
 from quota_lint.model.gaps import Gap
 from quota_lint.model.graph import Graph, Node
 from quota_lint.model.objects import QUOTA_KINDS
 from quota_lint.model.prose import listed
 from quota_lint.source.reader import Reader, is_piped
-
-_CAUSE = "quota outside PATH"
 
 
 class _Quota(NamedTuple):
@@ -52,10 +51,13 @@ def quotas_outside(clusters: list[Cluster], context: DeployContext) -> Iterator[
         if match := next((one for one in found if not environments_differ(stages, environments.of(one.path))), None):
             message = f"namespace {name} has a quota in {match.file}, which is outside the paths given"
             fix, is_named = f"add {match.path} as a PATH, or check the whole repository", True
-            yield cluster, Gap(_CAUSE, message, origin, fix, holds_quota=True, hides_defaults=False).within(name)
+            gap = Gap(Cause.QUOTA_OUTSIDE_PATH, message, origin, fix, holds_quota=True, hides_defaults=False)
+            yield cluster, gap.within(name)
     if quotas and not is_named and len(unguarded) == len(namespaces):
         message = f"the paths given have no quota, but {listed((quota.file for quota in quotas), most=3)} may apply"
-        yield lacking[0][0], Gap(_CAUSE, message, lacking[0][2], "check the whole repository", notable=True).within()
+        cluster, _, origin = lacking[0]
+        gap = Gap(Cause.QUOTA_OUTSIDE_PATH, message, origin, "check the whole repository", notable=True)
+        yield cluster, gap.within()
 
 
 def _quotas(context: DeployContext) -> Iterator[_Quota]:

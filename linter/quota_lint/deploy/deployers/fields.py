@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
+from quota_lint.model.causes import Cause
 from quota_lint.model.gaps import Gap
 from quota_lint.model.typos import closest
 from quota_lint.model.values import Map
@@ -45,9 +46,9 @@ class Fields:
                 if value is False:
                     continue
                 message = f"{subject} sets {prefix}{name}, {self.unfollowed[name]}"
-                yield Gap("field that is not followed", message, values.origin(name), hides_defaults=False)
+                yield Gap(Cause.UNSUPPORTED_FIELD, message, values.origin(name), hides_defaults=False)
             else:
                 message = f"{subject} sets {prefix}{name}, which is not a known field"
                 if meant := closest(name, self.names):
                     message += f"; did you mean `{meant}`?"
-                yield Gap("unknown field", message, values.origin(name), _UNKNOWN_FIX, hides_defaults=False)
+                yield Gap(Cause.UNKNOWN_FIELD, message, values.origin(name), _UNKNOWN_FIX, hides_defaults=False)

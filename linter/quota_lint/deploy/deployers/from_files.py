@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from quota_lint.config.settings import ClusterSettings
 from quota_lint.deploy.deployers.interface import HOME, EntryPoint
+from quota_lint.model.causes import Cause
 from quota_lint.model.gaps import Gap
 from quota_lint.model.objects import Object
 from quota_lint.model.prose import listed
@@ -35,7 +36,7 @@ def share_of(settings: ClusterSettings, entry_points: list[EntryPoint]) -> State
         else:
             message = f"{file} deploys to {listed(own, most=4)}, and none of those is the cluster {settings.name}"
             fix = "name the cluster after one of them under `clusters` in .quota-lint.yaml"
-            gaps.append(Gap("no environment for the cluster", message, first.origin, fix, notable=True))
+            gaps.append(Gap(Cause.NO_ENVIRONMENT, message, first.origin, fix, notable=True))
     return StatedFiles(tuple(deployers), gaps, set(by_file))
 
 

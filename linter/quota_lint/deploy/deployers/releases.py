@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from quota_lint.config.settings import Config
 from quota_lint.deploy.repositories import Checkout
+from quota_lint.model.causes import Cause
 from quota_lint.model.errors import InputError
 from quota_lint.model.gaps import Gap
 from quota_lint.model.origin import Origin
@@ -59,4 +60,4 @@ def typed_parameter(text: str) -> object:
 
 def unread_values(message: str, origin: Origin) -> Gap:
     fix = "give the values that matter under `charts` in .quota-lint.yaml"
-    return Gap("values out of reach", message, origin, fix)
+    return Gap(Cause.UNREAD_VALUES, message, origin, fix)

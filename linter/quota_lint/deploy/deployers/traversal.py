@@ -24,8 +24,9 @@ from quota_lint.deploy.deployers.interface import (
 )
 from quota_lint.deploy.deployers.registry import Tools
 from quota_lint.model import limits
+from quota_lint.model.causes import Cause
 from quota_lint.model.errors import InputError, LimitError
-from quota_lint.model.gaps import PAST_A_LIMIT, Gap, OutOfReachError
+from quota_lint.model.gaps import Gap, OutOfReachError
 from quota_lint.model.graph import Node
 from quota_lint.model.objects import GroupKind, Object
 from quota_lint.model.prose import listed
@@ -229,7 +230,7 @@ class Traversal:
         self.deployers = {key: one for key, one in self.deployers.items() if copies[one.object.origin] == 1}
         self._waiting, self._batches, self._queued, self._repeats = [], [], [], []
         message = f"{self.name} leads to more than the limit of {limit}"
-        gap = Gap(PAST_A_LIMIT, message, copies.most_common(1)[0][0], broken=True, notable=True)
+        gap = Gap(Cause.PAST_A_LIMIT, message, copies.most_common(1)[0][0], broken=True, notable=True)
         for each in self.destinations.values():
             each.deliveries = [(by, bundle) for by, bundle in each.deliveries if not by or by.key in self.deployers]
             each.gaps = [gap] if each.deliveries or each is self.home else []
@@ -248,7 +249,7 @@ class Traversal:
                 objects = [self.deployers[key].object for key in ring]
                 message = f"{listed(map(str, objects), most=4)} deploy each other in a cycle"
                 # Each is followed once, so a cycle hides nothing.
-                yield Gap("cycle of deployers", message, objects[0].origin, broken=True, hides_defaults=False).within()
+                yield Gap(Cause.CYCLE, message, objects[0].origin, broken=True, hides_defaults=False).within()
 
 
 def finish(traversals: list[Traversal], context: DeployContext) -> None:

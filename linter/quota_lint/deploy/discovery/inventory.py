@@ -12,6 +12,7 @@ from quota_lint.deploy.discovery.includes import CHART_FILE, Includes
 from quota_lint.deploy.discovery.index import KindIndex, is_manifest, kinds_in, text_of
 from quota_lint.deploy.discovery.scanning import Scan
 from quota_lint.deploy.kinds import Kinds
+from quota_lint.model.causes import Cause
 from quota_lint.model.errors import InputError, LostInputError
 from quota_lint.model.gaps import Gap
 from quota_lint.model.graph import PARTS, Node, Relation
@@ -193,7 +194,7 @@ class Inventory:
         if any(map(self._kinds.is_entry_file, self.scan.files)):
             return gaps
         message = "there are no manifests, overlays or charts here"
-        return [Gap("no manifests", message, Origin.at(Place(self.scan.paths[0])), notable=True).within()]
+        return [Gap(Cause.NO_MANIFESTS, message, Origin.at(Place(self.scan.paths[0])), notable=True).within()]
 
     def _lost(self, files: Iterable[str]) -> Iterator[Gap]:
         for file in files:

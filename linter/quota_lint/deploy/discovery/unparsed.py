@@ -6,6 +6,7 @@ import re
 from posixpath import basename
 
 from quota_lint.deploy.kinds import UNVERSIONED_KINDS
+from quota_lint.model.causes import Cause
 from quota_lint.model.cluster import UNNAMED
 from quota_lint.model.objects import GroupKind
 
@@ -21,19 +22,25 @@ _LABEL = re.compile(r"[a-z\d][a-z\d-]*")
 _TEMPLATE = re.compile(r"\{\{|\{%|^\s*%\{|^#@", re.MULTILINE)
 
 _TEMPLATE_ENDINGS = (".tpl", ".tmpl", ".template", ".gotmpl", ".j2", ".jinja", ".jinja2", ".erb", ".tftpl", ".envsubst")
-_LANGUAGES = {".jsonnet": "Jsonnet", ".libsonnet": "Jsonnet", ".cue": "CUE", ".tf": "Terraform", ".nix": "Nix"}
+_LANGUAGES = {
+    ".jsonnet": Cause.JSONNET,
+    ".libsonnet": Cause.JSONNET,
+    ".cue": Cause.CUE,
+    ".tf": Cause.TERRAFORM,
+    ".nix": Cause.NIX,
+}
 # How Terraform and the Jsonnet libraries name a kind: `"kubernetes_stateful_set_v1"`, `statefulSet.new(`.
 _CONSTRUCTOR = re.compile(r'resource\s+"(?:kubernetes_)?(\w+?)(?:_v\d\w*)?"|(\w+)\.new\(')
 _RELEASE: GroupKind = ("helm.toolkit.fluxcd.io", "HelmRelease")  # stands for a release by any tool
 _BY_LOWER_NAME = {kind[1].lower(): kind for kind in (*UNVERSIONED_KINDS, _RELEASE)}
 
 
-def other_format(path: str) -> str:
+def other_format(path: str) -> Cause | None:
     """The format of a file that may hold objects and is not plain YAML or JSON; for any other file, nothing."""
     name = basename(path).lower()
     if name.endswith(_TEMPLATE_ENDINGS) or ".yaml." in name or ".yml." in name:
-        return "" if name.endswith((".yaml", ".yml", ".json", ".md")) else "template"
-    return _LANGUAGES.get(name[name.rfind(".") :], "")
+        return None if name.endswith((".yaml", ".yml", ".json", ".md")) else Cause.TEMPLATE
+    return _LANGUAGES.get(name[name.rfind(".") :])
 
 
 def is_template(text: str) -> bool:

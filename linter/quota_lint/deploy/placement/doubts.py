@@ -12,6 +12,7 @@ from quota_lint.deploy.deployers.interface import folder_of
 from quota_lint.deploy.discovery.conventions import Environments, environments_differ
 from quota_lint.deploy.placement.members import environments_of
 from quota_lint.deploy.placement.unreferenced import Unreferenced
+from quota_lint.model.causes import Cause
 from quota_lint.model.cluster import UNNAMED
 from quota_lint.model.gaps import EXCLUDE_FIX, Gap
 from quota_lint.model.graph import Node
@@ -62,7 +63,7 @@ class _Doubts:
                 where = f"names namespace {own}" if own else "lies beside the quota"
                 message = f"{path} {where}, and is not counted because {reason}"
                 places = [(holder, own) for holder in self._guarded.get(own, ())] if own else near[bundle.node]
-                yield from self._doubts(bundle, own, places, "left out", message, _COUNT_FIX)
+                yield from self._doubts(bundle, own, places, Cause.LEFT_OUT, message, _COUNT_FIX)
 
     def without_namespace(self) -> Iterator[_Doubt]:
         """For workloads with no namespace and no quota, where a quota that has a namespace may receive them."""
@@ -72,7 +73,7 @@ class _Doubts:
                 for bundle in (each for each in candidate.bundles if UNNAMED in each.touched):
                     message = f"{bundle.node.name} has objects with no namespace, which may be applied to this one"
                     places = self._may_receive(candidate, bundle.node)
-                    yield from self._doubts(bundle, UNNAMED, places, "no namespace", message, _NAMESPACE_FIX)
+                    yield from self._doubts(bundle, UNNAMED, places, Cause.NO_NAMESPACE, message, _NAMESPACE_FIX)
 
     def _may_receive(self, candidate: Candidate, node: Node) -> list[tuple[Candidate, str]]:
         """Where a path with no namespace may go: `default`, the quotas near it, or the only quota if that is idle."""
@@ -113,7 +114,7 @@ class _Doubts:
         return found
 
     def _doubts(
-        self, bundle: Bundle, own: str, places: list[tuple[Candidate, str]], cause: str, message: str, fix: str
+        self, bundle: Bundle, own: str, places: list[tuple[Candidate, str]], cause: Cause, message: str, fix: str
     ) -> Iterator[_Doubt]:
         """A gap in each place for what a bundle has in the namespace `own`, unless that is all counted there already.
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from quota_lint.deploy.bundles import Bundle
 from quota_lint.deploy.context import DeployContext
-from quota_lint.model.gaps import PAST_A_LIMIT, Gap
+from quota_lint.model.causes import Cause
+from quota_lint.model.gaps import Gap
 from quota_lint.model.graph import Node, Relation
 from quota_lint.render.kustomize.kustomization import is_component
 
@@ -25,11 +26,12 @@ def bases_of_failed(bundles: list[Bundle], context: DeployContext) -> list[Bundl
                     pending.append(base.name)
                 else:
                     message = f"{base.name} is checked by itself, since no overlay that includes it can be built"
-                    gap = Gap("base checked alone", message, failed[overlay].gaps[0].origin, "repair the overlays")
+                    gap = Gap(Cause.BASE_ALONE, message, failed[overlay].gaps[0].origin, "repair the overlays")
                     bases.append(bundle.with_gaps([gap]))
     return bases
 
 
 def _has_failed(bundle: Bundle) -> bool:
-    is_broken = any(gap.broken and gap.cause != PAST_A_LIMIT for gap in bundle.gaps)  # its bases would be as costly
+    # The bases of an overlay that is past a limit would be as costly.
+    is_broken = any(gap.broken and gap.cause is not Cause.PAST_A_LIMIT for gap in bundle.gaps)
     return bundle.node.kind == "overlay" and bundle.is_empty and is_broken

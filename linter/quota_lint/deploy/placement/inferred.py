@@ -13,6 +13,7 @@ from quota_lint.deploy.placement.lending import with_mutators
 from quota_lint.deploy.placement.members import Member, member_of, with_alternatives
 from quota_lint.deploy.placement.pairing import Group, Pairing
 from quota_lint.deploy.placement.strays import settle_strays
+from quota_lint.model.causes import Cause
 from quota_lint.model.cluster import UNNAMED
 from quota_lint.model.gaps import Gap
 from quota_lint.model.objects import QUOTA_KINDS
@@ -145,7 +146,7 @@ def _unpaired_gap(member: Member) -> Gap:
     one = next((one for one in member.constraints if one.group_kind in QUOTA_KINDS), member.constraints[0])
     message = f"{one} is not applied to anything: nothing shows which workloads {member.candidate.name} goes with"
     has_defaults = any(each.group_kind not in QUOTA_KINDS for each in member.constraints)
-    gap = Gap("unpaired quota", message, one.origin, STATE_FIX, notable=True)
+    gap = Gap(Cause.UNPAIRED_QUOTA, message, one.origin, STATE_FIX, notable=True)
     return gap._replace(holds_quota=member.has_quota, hides_defaults=has_defaults)
 
 
@@ -158,4 +159,4 @@ def _unpaired_workloads(members: list[Member], namespace: str) -> Iterator[Gap]:
     if origins:
         names = listed((member.candidate.name for member in members), most=3)
         message = f"nothing shows whether the workloads of {names} go to this cluster's namespace {namespace}"
-        yield Gap("unpaired workloads", message, origins[0], STATE_FIX, hides_defaults=False).within(namespace)
+        yield Gap(Cause.UNPAIRED_WORKLOADS, message, origins[0], STATE_FIX, hides_defaults=False).within(namespace)

@@ -14,6 +14,7 @@ from quota_lint.deploy.placement.explicit import released_candidates
 from quota_lint.deploy.placement.failed import bases_of_failed
 from quota_lint.deploy.placement.folders import by_folder
 from quota_lint.deploy.placement.left_out import LeftOut, Rules
+from quota_lint.model.causes import Cause
 from quota_lint.model.cluster import UNNAMED
 from quota_lint.model.graph import Node
 
@@ -125,7 +126,7 @@ class Unreferenced:
 def _unblamed(chart: Bundle) -> Bundle:
     """A chart that nothing deploys, and that only seems to name a namespace, leaves that partial if it is broken."""
     gaps = [
-        gap._replace(cause="chart not rendered", broken=False)
+        gap._replace(cause=Cause.CHART_NOT_RENDERED, broken=False)
         if gap.broken and not gap.holds_quota and len(gap.namespaces or ()) > 1
         else gap
         for gap in chart.gaps

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
+from quota_lint.model.causes import Cause
 from quota_lint.model.cluster import UNNAMED
 from quota_lint.model.errors import InputError, UndecidedError, UnknownValueError
 from quota_lint.model.gaps import Gap
@@ -79,7 +80,7 @@ class Generation:
             gap = Gap.of(error, what)
             if isinstance(error, UndecidedError | UnknownValueError):
                 message = f"what {what} generates is not counted: {error.message}"
-                gap = Gap("generated quota that is not evaluated", message, error.origin, _FIX)
+                gap = Gap(Cause.UNEVALUATED_QUOTA, message, error.origin, _FIX)
             kinds = set(kinds)
             gap = gap._replace(holds_quota=RESOURCE_QUOTA[1] in kinds, hides_defaults=LIMIT_RANGE[1] in kinds)
             if namespace is None:
@@ -91,7 +92,7 @@ class Generation:
         if RESOURCE_QUOTA[1] in kinds:
             message = f"{what} selects no namespace that is deployed with it, so nothing is held against its quota"
             fix = "deploy its Namespace objects, with their labels, from this repository"
-            self.gaps.append(Gap("quota that selects nothing", message, origin, fix, holds_quota=True).within())
+            self.gaps.append(Gap(Cause.QUOTA_SELECTS_NOTHING, message, origin, fix, holds_quota=True).within())
 
 
 def _suppressions(source: Object) -> dict[str, Map]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from quota_lint.deploy.quota_sources.generation import Generation
+from quota_lint.model.causes import Cause
 from quota_lint.model.gaps import Gap
 from quota_lint.model.objects import LIMIT_RANGE, RESOURCE_QUOTA, Object
 from quota_lint.model.values import Map
@@ -97,5 +98,5 @@ def _renamed(names: dict[str, str], written: Map, into: Map | None = None) -> Ma
 
 def _unknown_project(manifest: Object) -> Gap:
     message = f"the Rancher Project of {manifest} was not found, and may give it more caps or container defaults"
-    gap = Gap("Rancher project out of sight", message, manifest.annotations.origin(PROJECT_ID), hides_objects=False)
+    gap = Gap(Cause.UNREAD_RANCHER_PROJECT, message, manifest.annotations.origin(PROJECT_ID), hides_objects=False)
     return gap.within(manifest.name)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from quota_lint.deploy.quota_sources.hnc import HIERARCHICAL_QUOTA
 from quota_lint.model.budget import Budget, Cap, Consumer, System
+from quota_lint.model.causes import Cause
 from quota_lint.model.gaps import Gap
 from quota_lint.model.namespace import Namespace
 from quota_lint.model.prose import listed
@@ -77,4 +78,4 @@ def _doubts(unlabelled: list[Namespace]) -> list[str]:
 def _selects_nothing(span: SpanningQuota, cluster: ClusterIndex) -> Gap:
     message = f"{span.owner} selects no namespace that is deployed to {cluster.name}, so nothing is held against it"
     fix = "deploy its Namespace objects, with their labels, from this repository"
-    return Gap("quota that selects nothing", message, span.origin, fix, holds_quota=True).within()
+    return Gap(Cause.QUOTA_SELECTS_NOTHING, message, span.origin, fix, holds_quota=True).within()

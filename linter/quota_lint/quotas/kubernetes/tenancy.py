@@ -9,6 +9,7 @@ from typing import NamedTuple
 from quota_lint.config.settings import Version
 from quota_lint.deploy.quota_sources import hnc
 from quota_lint.model.budget import Cap
+from quota_lint.model.causes import Cause
 from quota_lint.model.gaps import Gap
 from quota_lint.model.namespace import Namespace
 from quota_lint.model.objects import CLUSTER_QUOTA, GroupKind, Object
@@ -65,7 +66,8 @@ def hierarchical_quota(owner: Object, home: str) -> SpanningQuota:
 
 
 def unread_quota(what: str, origin: Origin) -> Gap:
-    return Gap("unsupported quota", f"{what} is not checked", origin, holds_quota=True, hides_defaults=False).within()
+    message = f"{what} is not checked"
+    return Gap(Cause.UNSUPPORTED_QUOTA, message, origin, holds_quota=True, hides_defaults=False).within()
 
 
 def _cluster_resource_quota(owner: Object, unplaced: Namespace) -> SpanningQuota:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from quota_lint.model import typos
+from quota_lint.model.causes import Cause
 from quota_lint.model.namespace import Namespace
 from quota_lint.model.objects import GroupKind
 from quota_lint.workloads.context import ClusterIndex, Context
@@ -27,7 +28,7 @@ def report_unknown(namespace: Namespace, cluster: ClusterIndex, keys: Iterable[s
         fix = f"write {near[1]} in the group {near[0]}, if that was meant; else {_FIX}" if near else _FIX
         for owner in namespace.by_kind[kind]:
             message = f"{owner} ({kind[0]}) is of an unknown kind, so any pods or claims that it makes are not counted"
-            Context(owner, namespace, cluster).gap("unknown kind", message, owner.origin, fix)
+            Context(owner, namespace, cluster).gap(Cause.UNKNOWN_KIND, message, owner.origin, fix)
 
 
 def _may_be_charged(key: str) -> bool:

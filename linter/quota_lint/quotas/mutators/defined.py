@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import product
 
 from quota_lint.config.fields import Cursor, Slot, as_list, paths_of
+from quota_lint.model.causes import Cause
 from quota_lint.model.objects import Object
 from quota_lint.model.origin import Origin
 from quota_lint.model.pods import SIDES, Container, ContainerRole, Name, Pod, Resources
@@ -146,5 +147,5 @@ def _source(context: Context, source: Map, own: Map, inherited: Map) -> Object |
     found = [each for each in candidates if "where" not in source or Cursor(each.body).holds(source["where"])]
     if not found:
         message = f"the {kind[1]} that {context.owner} asks for was not found, so what it injects is not counted"
-        context.gap("injector without its source", message, holder.origin(key))
+        context.gap(Cause.INJECTOR_WITHOUT_SOURCE, message, holder.origin(key))
     return found[0] if len(found) == 1 else None  # of several, the injector picks none

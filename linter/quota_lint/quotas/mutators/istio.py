@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import NamedTuple
 
+from quota_lint.model.causes import Cause
 from quota_lint.model.errors import InputError
 from quota_lint.model.objects import Object
 from quota_lint.model.origin import Origin
@@ -92,7 +93,7 @@ def _uses_sidecar(context: Context, annotations: Map) -> bool:
     templates = {name.strip() for name in annotations.text(_TEMPLATES, "sidecar").split(",")}
     if not templates <= {"sidecar", "gateway"}:
         message = f"what the custom injection template of {context.owner} adds is not counted"
-        context.gap("custom injection template", message, annotations.origin(_TEMPLATES))
+        context.gap(Cause.INJECTION_TEMPLATE, message, annotations.origin(_TEMPLATES))
     return "sidecar" in templates
 
 

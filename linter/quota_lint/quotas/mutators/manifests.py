@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from quota_lint.model.causes import Cause
 from quota_lint.model.errors import InputError, UndecidedError
 from quota_lint.model.gaps import Gap
 from quota_lint.model.objects import BUILT_IN_KINDS, POD
@@ -69,7 +70,7 @@ def evaluating(context: Context, what: str, origin: Origin) -> Iterator[None]:
 
 def unevaluated(message: str, origin: Origin) -> Gap:
     fix = "keep room for what it adds under `reserved` in .quota-lint.yaml"
-    return Gap("mutation that is not evaluated", message, origin, fix, hides_objects=False)
+    return Gap(Cause.UNEVALUATED_MUTATION, message, origin, fix, hides_objects=False)
 
 
 def _with(holder: Map, path: tuple[str, ...], value: Any) -> Map:

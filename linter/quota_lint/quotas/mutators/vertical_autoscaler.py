@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from quota_lint.model.causes import Cause
 from quota_lint.model.namespace import Namespace
 from quota_lint.model.objects import Object
 from quota_lint.model.pods import Amount, Container, ContainerRole, Pod, Resources
@@ -43,11 +44,11 @@ def autoscalers_by_target(namespace: Namespace, cluster: ClusterIndex) -> dict[O
                 context.link(namespace.node(kind, name), reference.origin("name"))
             else:
                 message = f"{autoscaler} resizes {kind} {name}, which was not found"
-                context.gap("autoscaler without its target", message, reference.origin("name"))
+                context.gap(Cause.AUTOSCALER_WITHOUT_TARGET, message, reference.origin("name"))
             for holder in (spec, *spec.map("resourcePolicy").maps("containerPolicies")):
                 if holder.get("startupBoost"):
                     message = f"the startup boost of {autoscaler} is not counted"
-                    context.gap("part of a workload out of sight", message, holder.origin("startupBoost"))
+                    context.gap(Cause.UNCOUNTED_PART, message, holder.origin("startupBoost"))
     return found
 
 

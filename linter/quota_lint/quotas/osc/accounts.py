@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from quota_lint.config.osc import AccountSettings, OscSettings
+from quota_lint.model.causes import Cause
 from quota_lint.model.errors import InputError, UnknownValueError
 from quota_lint.model.gaps import Gap
 from quota_lint.model.namespace import Namespace
@@ -137,7 +138,7 @@ class Garden:
                 else:
                     message = f"Shoot {name} was not found, so its folders are charged to no OSC account"
                     fix = "correct the name, or add the Shoot's manifest to this repository"
-                    self.gaps.append(Gap("Shoot not found", message, origin, fix, holds_quota=True).within())
+                    self.gaps.append(Gap(Cause.SHOOT_NOT_FOUND, message, origin, fix, holds_quota=True).within())
 
     def _note_unread(self, clusters: Sequence[ClusterIndex]) -> None:
         """What cannot be read in a project may be a Shoot of any of its accounts."""

@@ -7,6 +7,7 @@ from functools import partial
 
 from quota_lint.config.osc import REQUEST_PATHS, OscSettings
 from quota_lint.model.budget import Budget, Consumer, Part, System
+from quota_lint.model.causes import Cause
 from quota_lint.model.gaps import Gap
 from quota_lint.model.graph import Graph, Node, Relation
 from quota_lint.model.namespace import Namespace
@@ -43,7 +44,7 @@ def account_budgets(
                 f"no account in sight has the binding that {quota.owner} is named after, so its limits are unknown"
             )
             fix = f"name it <binding>{QUOTA_SUFFIX}, and list that binding under `osc.accounts` in .quota-lint.yaml"
-            unplaced.gaps.append(Gap("request without its account", message, quota.owner.origin, fix, holds_quota=True))
+            unplaced.gaps.append(Gap(Cause.REQUEST_WITHOUT_ACCOUNT, message, quota.owner.origin, fix, holds_quota=True))
     by_name = {cluster.name: cluster for cluster in clusters}
     return [_Ledger(account, by_name, unplaced, settings).close(graph) for account in garden.accounts]
 
@@ -58,7 +59,7 @@ def advise(budget: Budget, unplaced: Namespace) -> None:
         budget.remarks.append(f"Where its limits are not known, {fits}")
         message = f"the limits of {budget.title} are not known: it needs {usage}, and {fits}"
         fix = "give its `bindings` and `shootLimit` under `osc.accounts` in .quota-lint.yaml"
-        _miss(budget, unplaced, Gap("unknown OSC limits", message, budget.origin, fix, hides_objects=False))
+        _miss(budget, unplaced, Gap(Cause.UNKNOWN_OSC_LIMITS, message, budget.origin, fix, hides_objects=False))
 
 
 def _miss(budget: Budget, unplaced: Namespace, *gaps: Gap) -> None:
@@ -97,7 +98,7 @@ class _Ledger:
             self._add_shoot(name, origin, None)
             message = f"Shoot {name} was not found, so the disks of its nodes are not counted"
             fix = "correct the name, add the Shoot's manifest, or put its disks in the account's `usedElsewhere`"
-            _miss(budget, self._unplaced, Gap("Shoot not found", message, origin, fix))
+            _miss(budget, self._unplaced, Gap(Cause.SHOOT_NOT_FOUND, message, origin, fix))
         if account.settings and (elsewhere := account.settings.used_elsewhere):
             counts = Counts.fixed(1, next(iter(elsewhere.values())).origin)
             parts = [Part("usedElsewhere", elsewhere)]
@@ -136,7 +137,7 @@ class _Ledger:
         if name in self._settings.shoots:
             fix = "check the whole repository; nothing was read from the Shoot's folders"
         message = f"no Services or claims are attributed to Shoot {name}, so only its NAT gateway and nodes are counted"
-        _miss(budget, self._unplaced, Gap("Shoot without its folders", message, origin, fix))
+        _miss(budget, self._unplaced, Gap(Cause.SHOOT_WITHOUT_FOLDERS, message, origin, fix))
 
     def _add_requests(self) -> None:
         budget, quotas = self._budget, self._account.quotas

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from quota_lint.model.budget import Consumer, Part
+from quota_lint.model.causes import Cause
 from quota_lint.model.gaps import Gap
 from quota_lint.model.graph import Node
 from quota_lint.model.namespace import Namespace
@@ -67,7 +68,7 @@ class ShootContents:
                     message = f"the claim behind {snapshot} was not found, so its size is not counted"
                     fix = "add its size to the account's `usedElsewhere` in .quota-lint.yaml"
                     origin = source.origin if source else snapshot.origin
-                    self.gaps.append(Gap("snapshot of unknown size", message, origin, fix))
+                    self.gaps.append(Gap(Cause.UNKNOWN_SNAPSHOT_SIZE, message, origin, fix))
                 elif parts := self._charge(claim, "snapshotStorage"):
                     yield self._consumer(snapshot, snapshot.name, namespace, "snapshot", parts)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from quota_lint.model.causes import Cause
 from quota_lint.model.errors import InputError
 from quota_lint.model.gaps import Gap
 from quota_lint.model.objects import Object
@@ -30,7 +31,7 @@ class Tiers:
         if not tier:
             message = f"the tier of the storage class {name} is not known, so it is counted as {FAST}"
             fix = "give its tier (fast, slow or none) under `osc.storageClasses` in .quota-lint.yaml"
-            self.assumed[origin] = Gap("assumed storage tier", message, origin, fix, hides_objects=False)
+            self.assumed[origin] = Gap(Cause.ASSUMED_STORAGE_TIER, message, origin, fix, hides_objects=False)
         return None if tier == _NO_TIER else tier or FAST
 
 

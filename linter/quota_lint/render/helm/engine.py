@@ -12,6 +12,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from quota_lint.config.settings import ChartSettings, Config
+from quota_lint.model.causes import Cause
 from quota_lint.model.errors import InputError, UnknownValueError
 from quota_lint.model.gaps import Gap
 from quota_lint.model.objects import BUILT_IN_KINDS, QUOTA_KINDS, GroupKind, Object
@@ -142,7 +143,7 @@ class Helm:
 
     def _start(self, chart: Chart, release: Release) -> _Started:
         if not self._jobs:
-            gap = Gap("helm not installed", f"{chart} needs helm", release.origin, "put `helm` on PATH", lost=True)
+            gap = Gap(Cause.HELM_NOT_INSTALLED, f"{chart} needs helm", release.origin, "put `helm` on PATH", lost=True)
             return _Started(chart, release, gap)
         from quota_lint.render.helm.rendering import Rendering
         from quota_lint.render.helm.tracing import ChartOutlines
@@ -195,7 +196,7 @@ class Helm:
         if isinstance(result, Rendered):
             return Rendered(result.objects + absent.objects, result.gaps + absent.gaps)
         if absent.gaps and result.broken:  # an absent library takes its helpers with it
-            result = result._replace(cause="chart not rendered", fix=absent.gaps[0].fix, broken=False)
+            result = result._replace(cause=Cause.CHART_NOT_RENDERED, fix=absent.gaps[0].fix, broken=False)
         return Rendered(absent.objects, [self._unrendered(result, chart, release), *absent.gaps])
 
     def _unrendered(self, gap: Gap, chart: Chart, release: Release) -> Gap:

@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterator
 from textwrap import shorten
 
+from quota_lint.model.causes import Cause
 from quota_lint.model.errors import InputError
 from quota_lint.model.gaps import Gap
 from quota_lint.model.origin import Origin
@@ -53,12 +54,13 @@ def explain(outcome: JobResult, installation: Installation) -> Gap:
     subject = str(chart)
     if outcome.helm_is_broken:
         message = f"{subject} was not rendered, because {outcome.obstacle}"
-        return Gap("helm does not run", message, installation.origin, "put a working `helm` first on PATH", lost=True)
+        fix = "put a working `helm` first on PATH"
+        return Gap(Cause.HELM_DOES_NOT_RUN, message, installation.origin, fix, lost=True)
     if outcome.obstacle:
-        return Gap("chart not rendered", f"{subject}: {outcome.obstacle}", installation.origin)
+        return Gap(Cause.CHART_NOT_RENDERED, f"{subject}: {outcome.obstacle}", installation.origin)
     if error.startswith("Error: chart requires kubeVersion"):
         message = f"{subject} needs Kubernetes {chart.metadata.get('kubeVersion')}"
-        return Gap("chart for another Kubernetes", message, installation.origin, "set `kubernetes-version`")
+        return Gap(Cause.CHART_FOR_OTHER_VERSION, message, installation.origin, "set `kubernetes-version`")
     if found := _BAD_OUTPUT.match(error):
         return _broken(chart, *_bad_output(found[1], error, outcome.output, installation))
     if found := _BAD_METADATA.match(error):
@@ -67,11 +69,12 @@ def explain(outcome: JobResult, installation: Installation) -> Gap:
         return _broken(chart, reason, origin)
     origin = position(error, installation)
     if found := _REFUSAL.match(error):
-        return Gap("chart value missing", f"{subject}: {_refusal(error[found.end() :], chart)}", origin, _VALUES_FIX)
+        message = f"{subject}: {_refusal(error[found.end() :], chart)}"
+        return Gap(Cause.CHART_VALUE_MISSING, message, origin, _VALUES_FIX)
     if _ABSENT.search(error):
         expression = ["", *_EXPRESSION.findall(error)][-1]
         words = f"`{expression}`" if _is_spelled(expression, chart) else "a template"
-        return Gap("chart value missing", f"{subject}: {words} needs a value that is not set", origin, _VALUES_FIX)
+        return Gap(Cause.CHART_VALUE_MISSING, f"{subject}: {words} needs a value that is not set", origin, _VALUES_FIX)
     try:
         for member in chart.family():
             member.settings("values.yaml")
@@ -82,7 +85,7 @@ def explain(outcome: JobResult, installation: Installation) -> Gap:
 
 def _broken(chart: Chart, reason: str, origin: Origin) -> Gap:
     """Another's chart is not this repository's fault, and may only want what a live cluster would tell it."""
-    cause = "chart not rendered" if chart.is_stored else "broken input"
+    cause = Cause.CHART_NOT_RENDERED if chart.is_stored else Cause.BROKEN_INPUT
     return Gap(cause, f"{chart}: {reason}", origin, _SEE_HELM, broken=not chart.is_stored)
 
 

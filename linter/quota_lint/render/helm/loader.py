@@ -10,6 +10,7 @@ from fnmatch import fnmatchcase, translate
 
 from quota_lint.config.settings import ChartSettings
 from quota_lint.model import limits
+from quota_lint.model.causes import Cause
 from quota_lint.model.errors import InputError, LimitError
 from quota_lint.model.gaps import Gap
 from quota_lint.model.origin import Origin
@@ -30,10 +31,10 @@ _LEFT_OUT = ("values.schema.json", ".helmignore")
 def not_fetched(remote: RemoteChart, origin: Origin) -> Gap:
     if _has_address(remote):
         message = f"chart {remote} has not been fetched"
-        return Gap("remote chart", message, origin, FETCH_FIX, hides_defaults=False, source=remote.name)
+        return Gap(Cause.REMOTE_CHART, message, origin, FETCH_FIX, hides_defaults=False, source=remote.name)
     message = f"the address of the repository of chart {remote.name} is kept outside git"
     fix = "give the chart's folder as `path` under `charts` in .quota-lint.yaml"
-    return Gap("remote chart with no address", message, origin, fix, hides_defaults=False, source=remote.name)
+    return Gap(Cause.CHART_WITHOUT_ADDRESS, message, origin, fix, hides_defaults=False, source=remote.name)
 
 
 def _has_address(remote: RemoteChart) -> bool:

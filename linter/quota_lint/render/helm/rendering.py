@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from quota_lint.model import limits
+from quota_lint.model.causes import Cause
 from quota_lint.model.gaps import Gap
 from quota_lint.model.objects import Object
 from quota_lint.model.prose import listed
@@ -104,7 +105,7 @@ class Rendering:
         gap = explain(outcome, self.trials.installation(self._first))
         if outcome.obstacle or is_a_syntax_error(outcome.error) or "/templates/" not in outcome.error:
             return gap
-        if gap.cause != "chart value missing" and (suspects := self._suspects(outcome)):
+        if gap.cause is not Cause.CHART_VALUE_MISSING and (suspects := self._suspects(outcome)):
             cause = suspects[0].gap
             return cause._replace(message=f"{self._chart} cannot be rendered, as {cause.message}")
         return next(self._lookup_gaps(self._first), gap) if gap.broken else gap
@@ -160,12 +161,12 @@ class Rendering:
                 made = {one.group_kind[0] for one in changes if self._is_sized(one.group_kind)}
                 apis = [api for api in absent if api.partition("/")[0] in made] or list(absent)
                 message = f"{self._chart} makes other objects where there is {listed(apis, most=3)}"
-                gap = Gap("chart asks for an API", f"{message}, which git does not show", origin, _CRD_FIX)
+                gap = Gap(Cause.CHART_ASKS_FOR_API, f"{message}, which git does not show", origin, _CRD_FIX)
                 yield gap_for(changes, gap._replace(origin=absent[apis[0]].origin(origin)), self._is_sized)
         if self._release.installed:
             for api, action in capabilities.wrongly_answered(self.trials.questions, self.trials.apis):
                 message = f"{self._chart} asks for {api}, which `helm template` has and the cluster does not"
-                yield Gap("chart asks for an API", message, action.origin(origin), hides_defaults=False)
+                yield Gap(Cause.CHART_ASKS_FOR_API, message, action.origin(origin), hides_defaults=False)
 
     def _lookup_gaps(self, trial: Answers) -> Iterator[Gap]:
         """Has each `lookup` that could size something stop the render, to learn whether these values reach it."""
@@ -181,4 +182,4 @@ class Rendering:
         if error := next((error for error in errors if "wrong number of args for fail" in error), ""):
             message = f"{self._chart} reads the live cluster with `lookup`, which finds nothing here"
             origin = position(error, self.trials.installation(trial))
-            yield Gap("chart reads the cluster", message, origin, hides_defaults=False)
+            yield Gap(Cause.CHART_READS_CLUSTER, message, origin, hides_defaults=False)

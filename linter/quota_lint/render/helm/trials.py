@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from quota_lint.config.settings import Version
+from quota_lint.model.causes import Cause
 from quota_lint.model.gaps import Gap
 from quota_lint.model.objects import Object
 from quota_lint.model.values import Map
@@ -112,7 +113,7 @@ class Trials:
         replaced = lasting[0] if all(lasting) else []  # the two never run side by side
         if unchecked := [*changed, *replaced]:
             message = f"{self.chart} makes {unchecked[0]} in another way at its install, and only upgrades are checked"
-            gap = gap_for(unchecked, Gap("chart differs at install", message, unchecked[0].origin), self.is_sized)
+            gap = gap_for(unchecked, Gap(Cause.CHART_DIFFERS_AT_INSTALL, message, unchecked[0].origin), self.is_sized)
             upgraded.gaps.append(gap._replace(holds_quota=False, hides_defaults=False))
         return Rendered([*upgraded.objects, *(one for one in removed if one not in replaced)], upgraded.gaps)
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable
 from typing import NamedTuple, Protocol
 
 from quota_lint.model import limits
+from quota_lint.model.causes import Cause
 from quota_lint.model.errors import InputError, LimitError
 from quota_lint.model.gaps import Gap
 from quota_lint.model.origin import Origin
@@ -15,7 +16,6 @@ from quota_lint.render.kustomize.build_metadata import with_origin_annotation
 from quota_lint.render.kustomize.configurations import Configuration, combine, specs_of
 from quota_lint.render.kustomize.fieldspecs import FieldSpecs
 from quota_lint.render.kustomize.folder import Folder
-from quota_lint.render.kustomize.older import OLDER_SYNTAX
 from quota_lint.render.kustomize.resource import Id, Resource
 from quota_lint.render.kustomize.schema import Schema
 
@@ -85,13 +85,13 @@ class Accumulator:
 
     def miss(self, message: str, origin: Origin) -> None:
         """Reports that an object is not there, unless it may be in a part that could not be read."""
-        if all(gap.cause == OLDER_SYNTAX for gap in self.gaps):
+        if all(gap.cause is Cause.OLDER_SYNTAX for gap in self.gaps):
             raise InputError(message, origin)
 
     @property
     def needs_kustomize_4(self) -> bool:
         """Whether something so far shows that no later version builds this."""
-        return any(gap.cause == OLDER_SYNTAX for gap in self.gaps)
+        return any(gap.cause is Cause.OLDER_SYNTAX for gap in self.gaps)
 
     def put(self, slot: int, resource: Resource | None) -> None:
         self._ids.discard(self.resources[slot].id)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 
+from quota_lint.model.causes import Cause
 from quota_lint.model.errors import InputError
 from quota_lint.model.gaps import Gap, OutOfReachError
 from quota_lint.model.values import Map
@@ -64,7 +65,7 @@ def _values(folder: Folder, chart: Map, source: LocalChart | RemoteChart) -> tup
 
 
 def _unhandled(what: str, chart: Map, field: str) -> Gap:
-    return Gap("unsupported Kustomize field", f"{what} is not supported", chart.origin(field))
+    return Gap(Cause.UNSUPPORTED_FIELD, f"{what} is not supported", chart.origin(field))
 
 
 def start_releases(folder: Folder, helm: Helm) -> None:

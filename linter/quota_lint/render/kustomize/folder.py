@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from quota_lint.model.causes import Cause
 from quota_lint.model.errors import InputError
 from quota_lint.model.gaps import Gap, OutOfReachError
 from quota_lint.model.origin import Origin, Place
@@ -26,7 +27,8 @@ class Folder(NamedTuple):
         """The path of a file that the kustomization names. Raises OutOfReachError for one that git does not hold."""
         if reference.startswith(("http://", "https://")):
             message = f"{shown(reference)} is not in this repository"
-            raise OutOfReachError(Gap("remote file", message, origin, "commit a copy of the file", source=reference))
+            gap = Gap(Cause.REMOTE_FILE, message, origin, "commit a copy of the file", source=reference)
+            raise OutOfReachError(gap)
         path = self.resolve(reference, origin)
         if not self.reader.tree.is_file(path):
             if shown(reference) == reference and "=" not in reference and is_ignored(self.reader.tree, path):

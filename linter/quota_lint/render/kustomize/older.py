@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
+from quota_lint.model.causes import Cause
 from quota_lint.model.gaps import Gap
 from quota_lint.model.origin import Origin
 from quota_lint.model.values import Map, Seq
-
-OLDER_SYNTAX = "Kustomize 4 syntax"
 
 _MERGES = "patchesStrategicMerge"
 
 
 def older_gap(what: str, origin: Origin, fix: str) -> Gap:
     message = f"Kustomize 5 refuses {what}; it is checked as Kustomize 4 builds it"
-    return Gap(OLDER_SYNTAX, message, origin, fix, notable=True, hides_defaults=False, hides_objects=False).within()
+    gap = Gap(Cause.OLDER_SYNTAX, message, origin, fix, notable=True, hides_defaults=False, hides_objects=False)
+    return gap.within()
 
 
 def has_bare_patches(written: Map) -> bool:

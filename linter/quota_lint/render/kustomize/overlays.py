@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from quota_lint.model import limits
+from quota_lint.model.causes import Cause
 from quota_lint.model.errors import InputError, LimitError, SubmoduleError
 from quota_lint.model.gaps import Gap, OutOfReachError
 from quota_lint.model.objects import Object
@@ -234,7 +235,7 @@ class OverlayLoader:
         repository, inside = remote
         if not (reader := self._store.repository(repository, origin)):
             message = f"{repository} has not been fetched"
-            raise OutOfReachError(Gap("remote base", message, origin, FETCH_FIX, source=reference))
+            raise OutOfReachError(Gap(Cause.REMOTE_BASE, message, origin, FETCH_FIX, source=reference))
         return self._base(Folder(reader, reader.tree.resolve(".", inside, origin)), origin)
 
     def _base(self, folder: Folder, origin: Origin) -> Overlay:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
+from quota_lint.model.causes import Cause
 from quota_lint.model.errors import InputError
 from quota_lint.model.gaps import Gap, OutOfReachError
 from quota_lint.model.objects import Object
@@ -29,7 +30,7 @@ _Maker = Callable[[Folder, Map], list[Step]]
 def plugin_steps(folder: Folder, field: str, config: Object) -> list[Step]:
     """`field` is the list of the kustomization in which the plugin's config is named."""
     if config.api_version != "builtin":
-        gap = Gap("Kustomize plugin", f"the plugin {config.kind} is a program, and is never run", config.origin)
+        gap = Gap(Cause.KUSTOMIZE_PLUGIN, f"the plugin {config.kind} is a program, and is never run", config.origin)
         if config.kind.lower() == KSOPS and field == "generators":
             paths = [folder.file(*entry) for entry in config.body.seq("files").entries() if config.body.texts("files")]
             secrets = ksops_secrets(folder.reader, config, paths)
@@ -40,7 +41,7 @@ def plugin_steps(folder: Folder, field: str, config: Object) -> list[Step]:
         raise OutOfReachError(gap.within() if field == "validators" else gap)  # a validator changes nothing
     makers, shape = (_GENERATORS, GENERATOR_PLUGIN) if field == "generators" else (_TRANSFORMERS, BUILT_IN_PLUGIN)
     if config.kind == "ValueAddTransformer":
-        raise OutOfReachError(Gap("unsupported Kustomize field", f"{config.kind} is not supported", config.origin))
+        raise OutOfReachError(Gap(Cause.UNSUPPORTED_FIELD, f"{config.kind} is not supported", config.origin))
     if config.kind not in makers:
         raise InputError(f"{config.kind} is not one of the built-in {field}", config.origin)
     steps = makers[config.kind](folder, conform(config.body, shape, strict=False))

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from posixpath import basename
 
+from quota_lint.model.causes import Cause
 from quota_lint.model.gaps import Gap, OutOfReachError
 from quota_lint.model.objects import Object
 from quota_lint.model.origin import Origin
@@ -26,7 +27,7 @@ class AbsentInputError(OutOfReachError):
     def __init__(self, path: str, why: str, origin: Origin) -> None:
         self.path = path
         self.is_secret = is_secret_name(path)
-        gap = Gap("file kept out of git", f"{path} {why}", origin, "put a readable copy of the file in place")
+        gap = Gap(Cause.FILE_OUTSIDE_GIT, f"{path} {why}", origin, "put a readable copy of the file in place")
         super().__init__(harmless(gap) if self.is_secret else gap)
 
 
@@ -52,7 +53,7 @@ def ksops_secrets(reader: Reader, config: Object, paths: list[str]) -> Iterator[
         for one in reader.manifest(path, Dialect.KUSTOMIZE).objects:
             if one.kind != "Secret" and not one.kind.startswith(_ENCRYPTED):
                 message = f"{path} has an encrypted {one.kind}, which is never decrypted"
-                raise OutOfReachError(Gap("Kustomize plugin", message, config.origin))
+                raise OutOfReachError(Gap(Cause.KUSTOMIZE_PLUGIN, message, config.origin))
             is_clear = one.kind == "Secret" and _ENCRYPTED not in one.name + one.namespace
             yield one if is_clear else stand_in_secret(f"{path}:{one.origin.place.line}", config.origin)
     for entry in config.body.maps("secretFrom"):

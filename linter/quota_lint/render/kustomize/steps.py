@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
+from quota_lint.model.causes import Cause
 from quota_lint.model.gaps import Gap, OutOfReachError
 from quota_lint.model.values import Map
 from quota_lint.render.kustomize.accumulator import Accumulator, Step
@@ -63,7 +64,7 @@ def add_generators(steps: Steps, folder: Folder, kustomization: Map) -> None:
         steps.append(partial(add_releases, charts, True))
     if kustomization.get(field := "helmChartInflationGenerator"):
         fix = "move it to helmCharts"
-        steps.lose(Gap("unsupported Kustomize field", f"{field} is not supported", kustomization.origin(field), fix))
+        steps.lose(Gap(Cause.UNSUPPORTED_FIELD, f"{field} is not supported", kustomization.origin(field), fix))
 
 
 def add_transformers(steps: Steps, folder: Folder, kustomization: Map) -> None:

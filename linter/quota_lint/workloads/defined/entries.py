@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from quota_lint.config.fields import Cursor, Slot, UnmatchedPathError, paths_of
 from quota_lint.config.workload_format import has_pod
 from quota_lint.model import limits
+from quota_lint.model.causes import Cause
 from quota_lint.model.errors import LimitError, UnknownValueError
 from quota_lint.model.pods import Claim
 from quota_lint.model.values import Map
@@ -30,7 +31,7 @@ def read_defined(definition: Map, context: Context) -> None:
         except UnmatchedPathError as error:
             name = f"{owner} ({part['name']})" if "name" in part else owner
             fix = "set the field, or correct the path or give it a default in the kind's definition"
-            context.gap("path that matches nothing", f"{name} is not counted: {error.message}", error.origin, fix)
+            context.gap(Cause.UNMATCHED_PATH, f"{name} is not counted: {error.message}", error.origin, fix)
     for path, what in definition.map("uncounted").items():
         if subject.cursor.holds(path):
             _report_uncounted(context, what, subject.cursor.place(path))
@@ -65,7 +66,7 @@ def _placed(context: Context, cursor: Cursor, part: Map) -> Context | None:
 
 def _report_uncounted(context: Context, what: str, cause: Slot) -> None:
     message = f"{context.owner} is counted without {what}"
-    context.gap("part of a workload out of sight", message, cause[0].origin(cause[1]), RESERVE_FIX)
+    context.gap(Cause.UNCOUNTED_PART, message, cause[0].origin(cause[1]), RESERVE_FIX)
 
 
 def _part_name(part: Map, cursor: Cursor, number: int | None) -> str:

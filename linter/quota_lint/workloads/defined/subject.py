@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from quota_lint.config.fields import ITEM, Cursor, as_list, as_map, parse_path, written_paths
 from quota_lint.config.workload_format import fields_of
 from quota_lint.model import typos
+from quota_lint.model.causes import Cause
 from quota_lint.model.objects import GroupKind, Object
 from quota_lint.model.origin import Origin
 from quota_lint.model.pods import Name
@@ -51,7 +52,7 @@ class DefinedObject:
             if near and key in asked and key not in shown:
                 message = f"the definition of {self.context.owner} asks for `{key}`, but the object has `{near}`"
                 fix = f"use one spelling in both; if `{key}` is another field, show it in the definition's `examples`"
-                self.context.gap("path that matches nothing", message, asked[key], fix)
+                self.context.gap(Cause.UNMATCHED_PATH, message, asked[key], fix)
 
     def _missed(self, holder: Map, key: str) -> None:
         self._misses.setdefault(key, []).append(holder)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from quota_lint.model.causes import Cause
 from quota_lint.model.pods import Amount, ContainerRole, Pod
 from quota_lint.model.quantity import GIBI, MEBI, ONE, Quantity
 from quota_lint.model.values import Map
@@ -26,7 +27,7 @@ def proxy(context: Context, spec: Map) -> Iterator[Workload]:
         counts = context.scaled(starting, "Deployment", name)
         if counts is starting:
             message = f"{context.owner} is counted at its minimum, since no autoscaler of Deployment {name} was found"
-            context.gap("proxy scaled from outside", message, spec.origin("managedAutoscaling"))
+            context.gap(Cause.PROXY_SCALED_OUTSIDE, message, spec.origin("managedAutoscaling"))
     yield from _deployment(context, "proxy", counts, (_pod(context, "proxy", spec, spec.map("resources"), _PROXY),))
 
 

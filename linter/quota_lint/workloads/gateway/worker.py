@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from quota_lint.model.causes import Cause
 from quota_lint.model.pods import Amount, Container, ContainerRole, Pod
 from quota_lint.model.quantity import GIBI
 from quota_lint.model.values import Map
@@ -46,7 +47,7 @@ def _ceiling(context: Context, pool: Map, implicit: int) -> Counts:
     if stated == 0 or (tiers and stated not in (None, tiers[-1].count("threshold"))):
         rule = "equal to the last threshold of priorityTiers" if tiers else "1 or more"
         message = f"the maximum of {context.owner} is in doubt: the gateway's CRD refuses a maxWorkers of {stated}"
-        context.gap("refused maxWorkers", message, origin, f"make it {rule}")
+        context.gap(Cause.REFUSED_MAX_WORKERS, message, origin, f"make it {rule}")
     if tiers:
         top = max(tiers, key=lambda tier: tier.count("threshold", 0))
         return Counts.up_to(top.count("threshold", 0), top.origin("threshold"))

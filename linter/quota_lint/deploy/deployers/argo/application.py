@@ -30,6 +30,7 @@ from quota_lint.deploy.deployers.overlay_edits import build_edited, deep_merged,
 from quota_lint.deploy.deployers.releases import ChartSource, without_its_repository
 from quota_lint.deploy.discovery.conventions import as_glob
 from quota_lint.deploy.repositories import ANYWHERE, Checkout
+from quota_lint.model.causes import Cause
 from quota_lint.model.errors import InputError
 from quota_lint.model.gaps import Gap, OutOfReachError
 from quota_lint.model.graph import Node
@@ -118,7 +119,7 @@ class Application:
         """Raises OutOfReachError if a source does not name a chart that could be fetched."""
         if not source.text("chart") and (source.text("path").strip("./") or source.map("kustomize")):
             message = f"{self._subject} deploys manifests from an OCI artifact, which is never fetched"
-            raise OutOfReachError(Gap("OCI artifact", message, source.origin("repoURL")))
+            raise OutOfReachError(Gap(Cause.OCI_ARTIFACT, message, source.origin("repoURL")))
         if not any(map(is_placeholder, chart)):
             return chart
         if copy := without_its_repository(self._context.config, chart.name):
@@ -140,7 +141,7 @@ class Application:
         if not is_known:
             yield UnresolvedPath(as_glob(folder), self._namespace)
             message = f"the path of {self._subject} is not known, so all that matches {as_glob(folder)} is checked"
-            raise OutOfReachError(Gap("path not known", message, origin, CLUSTERS_FIX, hides_defaults=False))
+            raise OutOfReachError(Gap(Cause.UNKNOWN_PATH, message, origin, CLUSTERS_FIX, hides_defaults=False))
         if not reader.tree.is_folder(folder):
             if self._deployer.stand_in:  # this shows that the guess was wrong: there is no such cluster
                 return
@@ -161,7 +162,7 @@ class Application:
         if kind == "plugin":
             yield UnresolvedPath(folder, self._namespace)
             message = f"{self._subject} is rendered by a plugin, which is never run"
-            raise OutOfReachError(Gap("Argo CD plugin", message, source.origin("plugin")))
+            raise OutOfReachError(Gap(Cause.ARGO_PLUGIN, message, source.origin("plugin")))
         if kind == "helm":
             relative = posixpath.relpath(f"/{folder}", f"/{checkout.root}")
             yield from self._release(source, LocalChart(reader, folder), RepositoryPath(checkout, relative))

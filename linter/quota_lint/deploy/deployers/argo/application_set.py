@@ -23,6 +23,7 @@ from quota_lint.deploy.deployers.interface import PLACEHOLDER, Child, Deployer, 
 from quota_lint.deploy.deployers.overlay_edits import deep_merged, picked
 from quota_lint.deploy.deployers.releases import values_in
 from quota_lint.deploy.rewriting import rewritten
+from quota_lint.model.causes import Cause
 from quota_lint.model.errors import InputError
 from quota_lint.model.gaps import Gap
 from quota_lint.model.origin import Origin
@@ -104,7 +105,7 @@ class ApplicationSet:
         gaps += templates.take_gaps()
         gaps = gaps or list(self._destination_gaps(spec.map("destination"), row))
         if gaps and row.is_fallback:
-            gaps = [Gap("ApplicationSet template", gap.message, gap.origin, CLUSTERS_FIX) for gap in gaps]
+            gaps = [Gap(Cause.SET_TEMPLATE, gap.message, gap.origin, CLUSTERS_FIX) for gap in gaps]
         if (patch or template.has_options) and (gaps or shared or self._has_placeholders(row)):
             spec = _with_unknowns_marked(spec)
         return GeneratedApplication(self._unique(name, row), spec, self._spec.origin("template"), [*shared, *gaps])

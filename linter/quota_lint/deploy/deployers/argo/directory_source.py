@@ -6,6 +6,7 @@ from quota_lint.deploy.deployers.argo.globs import FILTER, glob
 from quota_lint.deploy.deployers.argo.placeholders import not_known
 from quota_lint.deploy.discovery.index import is_manifest, text_of
 from quota_lint.deploy.loading import Loader
+from quota_lint.model.causes import Cause
 from quota_lint.model.gaps import Gap, OutOfReachError
 from quota_lint.model.values import Map
 from quota_lint.render.helm.release import UNKNOWN
@@ -30,7 +31,7 @@ def read_directory(loader: Loader, folder: str, options: Map) -> tuple[Rendered,
         if any(matches(name) == (key == "exclude") for key, matches in filters.items()):
             continue
         if path.endswith(".jsonnet"):
-            gaps.append(Gap("Jsonnet", f"{path} is Jsonnet, which is never run", options.origin()))
+            gaps.append(Gap(Cause.JSONNET, f"{path} is Jsonnet, which is never run", options.origin()))
         elif (takes_any_name or path.endswith(MANIFEST_SUFFIXES)) and loader.is_carried(path):
             real = tree.resolve(".", path, options.origin())
             if tree.is_file(real) and _SKIP not in text_of(loader.reader, real) and is_manifest(loader.reader, real):

@@ -15,6 +15,7 @@ from quota_lint.deploy.deployers.argo.rows import Row, flattened, merged
 from quota_lint.deploy.deployers.argo.templates import Parameters, SetTemplates
 from quota_lint.deploy.deployers.interface import PLACEHOLDER, Deployer, Result
 from quota_lint.model import limits
+from quota_lint.model.causes import Cause
 from quota_lint.model.errors import InputError, LimitError
 from quota_lint.model.gaps import Gap, OutOfReachError
 from quota_lint.model.origin import Origin
@@ -109,7 +110,7 @@ class Generators:
             yield Row(Partial())
             return
         message = f"the {kind} generator of {self._deployer.object} needs something outside git"
-        self._templates.note(Gap("ApplicationSet generator", message, generator.origin(kind), _FIX))
+        self._templates.note(Gap(Cause.SET_GENERATOR, message, generator.origin(kind), _FIX))
         yield self._with_values(Row(Partial()), generator.map(kind), outer)
 
     def _list(self, spec: Map, outer: Parameters) -> Iterator[Row]:

@@ -18,6 +18,7 @@ from quota_lint.deploy.deployers.interface import PendingRelease, Result
 from quota_lint.deploy.deployers.releases import ChartSource, typed_parameter, unread_values, values_file, values_in
 from quota_lint.deploy.discovery.conventions import release_name
 from quota_lint.deploy.repositories import Checkout
+from quota_lint.model.causes import Cause
 from quota_lint.model.errors import InputError
 from quota_lint.model.gaps import Gap, OutOfReachError
 from quota_lint.model.objects import Object
@@ -102,7 +103,7 @@ class HelmSource:
         placed = (_moved(one, moves[one.namespace]) if one.namespace in moves else one for one in rendered.objects)
         gaps = [gap.within(*gap.namespaces or (), *moves.values()) for gap in rendered.gaps]
         if self._gaps:  # the chart may only be missing what could not be read
-            gaps = [gap._replace(cause="chart not rendered", broken=False) if gap.broken else gap for gap in gaps]
+            gaps = [gap._replace(cause=Cause.CHART_NOT_RENDERED, broken=False) if gap.broken else gap for gap in gaps]
         return Rendered(list(synced(placed, self._application)), gaps)
 
     def _values_files(self) -> Iterator[Map]:

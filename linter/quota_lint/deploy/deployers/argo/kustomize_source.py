@@ -13,6 +13,7 @@ from quota_lint.deploy.deployers.overlay_edits import deep_merged, picked
 from quota_lint.deploy.discovery.index import text_of
 from quota_lint.deploy.loading import Loader
 from quota_lint.deploy.rewriting import rewritten
+from quota_lint.model.causes import Cause
 from quota_lint.model.errors import InputError
 from quota_lint.model.gaps import Gap
 from quota_lint.model.values import Map, Seq
@@ -141,4 +142,4 @@ class KustomizeEdits:
             file = find_kustomization(reader.tree, node.name) if node.kind == "overlay" else None
             if file and node.name != self._folder and "helmCharts" in text_of(reader, file):
                 message = f"the charts of {node.name} are rendered without this {name}"
-                self.gaps.append(Gap("field that is not followed", message, given.origin(name), hides_defaults=False))
+                self.gaps.append(Gap(Cause.UNSUPPORTED_FIELD, message, given.origin(name), hides_defaults=False))

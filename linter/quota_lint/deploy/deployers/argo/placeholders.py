@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from quota_lint.model.causes import Cause
 from quota_lint.model.gaps import Gap
 from quota_lint.model.origin import Origin
 from quota_lint.render.helm.release import UNKNOWN
@@ -21,4 +22,4 @@ def as_unknown(text: str) -> str:
 
 
 def not_known(what: str, origin: Origin) -> Gap:
-    return Gap("value kept outside git", f"{what} depends on a value that is not in git", origin, CLUSTERS_FIX)
+    return Gap(Cause.VALUE_OUTSIDE_GIT, f"{what} depends on a value that is not in git", origin, CLUSTERS_FIX)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from quota_lint.deploy.deployers.argo.placeholders import CLUSTERS_FIX, NOT_EVALUATED
 from quota_lint.deploy.deployers.interface import PLACEHOLDER, gap_for
 from quota_lint.deploy.rewriting import rewritten
+from quota_lint.model.causes import Cause
 from quota_lint.model.errors import InputError, LimitError
 from quota_lint.model.gaps import Gap
 from quota_lint.model.objects import Object
@@ -102,7 +103,7 @@ class SetTemplates:
             return self._go.fill(template, parameters) if self.is_go else fill_plain(template, parameters)
         except UndecidedTemplateError as error:
             message = f"a template of {self._subject} is not evaluated: {error}"
-            self.note(Gap("ApplicationSet template", message, _line_of(origin, error.line), CLUSTERS_FIX))
+            self.note(Gap(Cause.SET_TEMPLATE, message, _line_of(origin, error.line), CLUSTERS_FIX))
         except TemplateError as error:
             kind = LimitError if isinstance(error, TemplateLimitError) else InputError
             self.note(gap_for(kind(f"this template fails: {error}", _line_of(origin, error.line)), self._subject))

@@ -9,6 +9,7 @@ from functools import cached_property
 from quota_lint.deploy.deployers.flux.artifacts import Artifact
 from quota_lint.deploy.deployers.overlay_edits import edited
 from quota_lint.deploy.discovery.index import is_manifest, text_of
+from quota_lint.model.causes import Cause
 from quota_lint.model.errors import InputError, SubmoduleError
 from quota_lint.model.gaps import Gap
 from quota_lint.model.graph import PARTS, Node
@@ -17,7 +18,6 @@ from quota_lint.model.origin import Origin
 from quota_lint.model.values import Map, Seq
 from quota_lint.render.kustomize.build_metadata import ORIGIN_OPTION
 from quota_lint.render.kustomize.kustomization import find_kustomization, read_leniently
-from quota_lint.render.kustomize.older import OLDER_SYNTAX
 from quota_lint.render.kustomize.resource import objects_of
 from quota_lint.render.rendered import Rendered
 from quota_lint.source.documents import Document
@@ -47,9 +47,9 @@ class Build:
         self._mentioning: dict[str, list[Object]] = {}
         is_overlay = self._loader.node(folder).kind == "overlay"
         objects, gaps = self._overlay() if is_overlay else self._plain_folder()
-        self.refusals += [self._refused(gap) for gap in gaps if gap.cause == OLDER_SYNTAX]
+        self.refusals += [self._refused(gap) for gap in gaps if gap.cause is Cause.OLDER_SYNTAX]
         self.refusals += self._excluded_files()
-        gaps = [gap for gap in gaps if gap.cause != OLDER_SYNTAX]
+        gaps = [gap for gap in gaps if gap.cause is not Cause.OLDER_SYNTAX]
         self.rendered = Rendered(objects, [*dict.fromkeys((*gaps, *artifact.unknown_in(folder, not is_overlay)))])
 
     @cached_property

@@ -11,6 +11,7 @@ from quota_lint.deploy.deployers.flux.sources import FluxSources, beside, field_
 from quota_lint.deploy.deployers.interface import Deployer
 from quota_lint.deploy.deployers.releases import ChartSource, Values, unread_values, values_file, without_its_repository
 from quota_lint.deploy.discovery.includes import CHART_FILE
+from quota_lint.model.causes import Cause
 from quota_lint.model.gaps import Gap, OutOfReachError
 from quota_lint.model.origin import Origin
 from quota_lint.model.values import Map
@@ -48,7 +49,7 @@ def find_chart(deployer: Deployer, sources: FluxSources, config: Config) -> Foun
 def _from_template(template: Map, deployer: Deployer, sources: FluxSources, config: Config) -> FoundChart:
     origin, reference = template.origin("chart"), template.map("sourceRef")
     if not (name := template.text("chart")):
-        raise OutOfReachError(Gap("remote chart", f"{deployer.object} names no chart", deployer.object.origin))
+        raise OutOfReachError(Gap(Cause.REMOTE_CHART, f"{deployer.object} names no chart", deployer.object.origin))
     if reference.text("kind", "HelmRepository") == "HelmRepository":
         repository = sources.find(deployer, reference)
         version = "" if template.get("version") in (None, "*") else as_text(template["version"])

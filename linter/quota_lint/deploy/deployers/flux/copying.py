@@ -10,6 +10,7 @@ from quota_lint.deploy.deployers.flux.artifacts import Artifact, Copies
 from quota_lint.deploy.deployers.flux.patterns import matched_depths
 from quota_lint.deploy.repositories import from_top
 from quota_lint.deploy.rewriting import rewritten
+from quota_lint.model.causes import Cause
 from quota_lint.model.errors import InputError, UnknownValueError
 from quota_lint.model.gaps import Gap, OutOfReachError
 from quota_lint.model.origin import Origin
@@ -54,7 +55,7 @@ def _captures(generator: Map, open_source: Open) -> Iterator[dict[str, str]]:
     parts, start = pattern.split("/"), _fixed_part(pattern)
     if any(len(_CAPTURE.findall(part)) > 1 for part in parts):
         message = "a pathPattern with two captures in one name is not evaluated"
-        raise OutOfReachError(Gap("other source", message, generator.origin("pathPattern")))
+        raise OutOfReachError(Gap(Cause.UNSUPPORTED_FIELD, message, generator.origin("pathPattern")))
     wildcards = _CAPTURE.sub("?*", pattern)
     files = (file.split("/")[:-1] for file, _ in open_source(reference, start).files(start))
     for names in dict.fromkeys(tuple(names[: len(parts)]) for names in files):
@@ -81,9 +82,9 @@ def _apply(copies: Copies, operation: Map, reference: Map, pattern: str, target:
     origin, excluded = operation.origin("from"), operation.texts("exclude")
     if (strategy := operation.text("strategy") or "Overwrite") != "Overwrite":
         message = f"the copy strategy {strategy} is not evaluated"
-        raise OutOfReachError(Gap("other source", message, operation.origin("strategy")))
+        raise OutOfReachError(Gap(Cause.UNSUPPORTED_FIELD, message, operation.origin("strategy")))
     if "{" in "".join((pattern, *excluded)):
-        raise OutOfReachError(Gap("other source", "a pattern with braces is not evaluated", origin))
+        raise OutOfReachError(Gap(Cause.UNSUPPORTED_FIELD, "a pattern with braces is not evaluated", origin))
     start = _fixed_part(pattern)
     source = open_source(reference, start)
     files = [(file, original) for file, original in source.files(start) if matched_depths(pattern, file.split("/"))]

@@ -17,6 +17,7 @@ from quota_lint.deploy.deployers.flux.values import release_values
 from quota_lint.deploy.deployers.interface import Deployer, PendingRelease, Result, errors_as_gaps
 from quota_lint.deploy.discovery.conventions import release_name
 from quota_lint.deploy.loading import Loader
+from quota_lint.model.causes import Cause
 from quota_lint.model.errors import InputError
 from quota_lint.model.gaps import Gap
 from quota_lint.model.objects import QUOTA_KINDS, Object
@@ -106,7 +107,7 @@ def _caps_secrets(quota: Object) -> bool:
 def _history(one: Object) -> Gap:
     """The gap for Helm's own records, which matters only to a quota that counts Secrets."""
     message = f"Helm keeps a Secret for each revision of {one}, and these are not counted"
-    return Gap("Helm's release history", message, one.origin, hides_defaults=False, only_kinds=frozenset({"Secret"}))
+    return Gap(Cause.RELEASE_HISTORY, message, one.origin, hides_defaults=False, only_kinds=frozenset({"Secret"}))
 
 
 def _edited(loader: Loader, spec: Map, strategy: str, namespace: str, rendered: Rendered) -> Rendered:
@@ -123,7 +124,7 @@ def _edited(loader: Loader, spec: Map, strategy: str, namespace: str, rendered: 
     except InputError as error:
         gap = Gap.of(error, "the post-renderer fails").within(namespace)
         if rendered.gaps:  # what it patches may be in the part that is not known
-            gap = gap._replace(cause="post-renderer", broken=False, fix=rendered.gaps[0].fix)
+            gap = gap._replace(cause=Cause.POST_RENDERER, broken=False, fix=rendered.gaps[0].fix)
         return Rendered([], [*rendered.gaps, gap])
 
 

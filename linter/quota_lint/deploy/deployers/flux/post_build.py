@@ -13,6 +13,7 @@ from quota_lint.deploy.deployers.flux.references import referent
 from quota_lint.deploy.deployers.interface import Deployer
 from quota_lint.deploy.kinds import QUOTA_AND_LIMIT_KINDS
 from quota_lint.deploy.variables import UnsetVariableError, Variable, Variables, substitute, variables_in
+from quota_lint.model.causes import Cause
 from quota_lint.model.errors import InputError
 from quota_lint.model.gaps import Gap
 from quota_lint.model.objects import SECRET, Object
@@ -85,7 +86,7 @@ def _refusals(
     for one in suspects:
         for error in variables.errors(one, requires_set is not False):
             if requires_set is None and isinstance(error, UnsetVariableError) and not _sizes(one, error.origin):
-                gap = Gap("unset variable", error.message, error.origin, _VERSION_FIX, notable=True)
+                gap = Gap(Cause.UNSET_VARIABLE, error.message, error.origin, _VERSION_FIX, notable=True)
                 yield gap._replace(hides_defaults=False, hides_objects=False).within()
             else:
                 yield refusal(error, subject)

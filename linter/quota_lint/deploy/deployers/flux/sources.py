@@ -15,6 +15,7 @@ from quota_lint.deploy.deployers.flux.references import referent
 from quota_lint.deploy.deployers.interface import Deployer
 from quota_lint.deploy.repositories import Checkout, repository_name
 from quota_lint.model import limits
+from quota_lint.model.causes import Cause
 from quota_lint.model.errors import InputError, LimitError
 from quota_lint.model.gaps import Gap, OutOfReachError
 from quota_lint.model.objects import Object
@@ -133,7 +134,7 @@ def beside(source: Object, deployer: Deployer) -> Deployer:
 
 def _elsewhere(deployer: Deployer, reference: Map) -> OutOfReachError:
     message = f"{deployer.object} deploys from {reference.text('kind')} {reference.text('name')}, which is not here"
-    return OutOfReachError(Gap("other source", message, reference.origin("name")))
+    return OutOfReachError(Gap(Cause.OTHER_SOURCE, message, reference.origin("name")))
 
 
 def _is_own(deployer: Deployer, reference: Map, url: str) -> bool | None:

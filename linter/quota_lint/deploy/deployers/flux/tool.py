@@ -14,6 +14,7 @@ from quota_lint.deploy.deployers.flux.kustomization import Kustomizations
 from quota_lint.deploy.deployers.flux.references import count_missing
 from quota_lint.deploy.deployers.flux.sources import FluxSources
 from quota_lint.deploy.deployers.interface import Deployer, EntryPoint, Result, Tool
+from quota_lint.model.causes import Cause
 from quota_lint.model.gaps import Gap
 
 
@@ -44,7 +45,7 @@ class Flux:
         one = deployer.object
         if expand := self._expanders.get(one.group_kind):
             return expand(deployer, deployer.cluster.config_name(destination))
-        return [Gap(f"Flux {one.kind}", f"the templates of {one} are not evaluated", one.origin, hides_defaults=False)]
+        return [Gap(Cause.RESOURCE_SET, f"the templates of {one} are not evaluated", one.origin, hides_defaults=False)]
 
 
 def make(context: DeployContext) -> Tool:

@@ -11,6 +11,7 @@ from quota_lint.deploy.deployers.helmfile.files import Files
 from quota_lint.deploy.deployers.helmfile.specs import text_of
 from quota_lint.deploy.deployers.helmfile.state import StateFile, list_of
 from quota_lint.deploy.discovery.includes import CHART_FILE
+from quota_lint.model.causes import Cause
 from quota_lint.model.errors import InputError
 from quota_lint.model.gaps import Gap, OutOfReachError
 from quota_lint.model.origin import Origin
@@ -40,7 +41,7 @@ class Charts:
         is_path = chart.startswith(("./", "../", "/")) or chart.count("/") not in (1, 2)
         if "://" in chart or "::" in chart or chart.endswith(".tgz"):
             message = f"the chart {without_credentials(chart)} is named by an address or an archive, which is not read"
-            raise OutOfReachError(Gap("remote chart with no address", message, origin, hides_defaults=False))
+            raise OutOfReachError(Gap(Cause.CHART_WITHOUT_ADDRESS, message, origin, hides_defaults=False))
         tree, (alias, _, name) = self._reader.tree, chart.partition("/")
         repositories = (each for each in list_of(state.spec, "repositories") if isinstance(each, Map))
         repository = {text_of(each, "name"): each for each in repositories}.get(alias)
@@ -81,7 +82,7 @@ class Charts:
         if version and version != text_of(self._reader.settings(join(folders[0], CHART_FILE)), "version"):
             return RemoteChart("", name, "")
         message = f"the repository of chart {name} is kept outside git, and {folders[0]} is checked in its place"
-        gaps.append(Gap("chart taken by its name", message, origin, _COPY_FIX, hides_defaults=False, is_guess=True))
+        gaps.append(Gap(Cause.CHART_BY_NAME, message, origin, _COPY_FIX, hides_defaults=False, is_guess=True))
         return folders[0]
 
     @cached_property

@@ -22,6 +22,7 @@ from quota_lint.deploy.deployers.interface import Applied, Result, SettingsFile,
 from quota_lint.deploy.discovery.index import text_of
 from quota_lint.deploy.discovery.unparsed import guess_namespaces
 from quota_lint.model import limits
+from quota_lint.model.causes import Cause
 from quota_lint.model.errors import InputError, LimitError
 from quota_lint.model.gaps import Gap, OutOfReachError
 from quota_lint.model.origin import Origin
@@ -123,7 +124,7 @@ class Evaluation:
         if isinstance(error, InputError):
             return gap._replace(notable=True)
         message = f"some releases of {subject} are not read: {gap.message}"
-        return gap._replace(cause="helmfile not evaluated", message=message, fix=_UNREAD_FIX, hides_defaults=False)
+        return gap._replace(cause=Cause.UNREAD_HELMFILE, message=message, fix=_UNREAD_FIX, hides_defaults=False)
 
     def _follow(self, state: StateFile, nesting: _Nesting) -> None:
         if nesting.inherited:

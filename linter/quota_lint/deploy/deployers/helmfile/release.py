@@ -18,6 +18,7 @@ from quota_lint.deploy.deployers.helmfile.unknowns import PLACEHOLDER
 from quota_lint.deploy.deployers.helmfile.values import ReleaseValues
 from quota_lint.deploy.deployers.interface import Applied, PendingRelease, Result, gap_for
 from quota_lint.deploy.loading import Loader
+from quota_lint.model.causes import Cause
 from quota_lint.model.errors import InputError
 from quota_lint.model.gaps import Gap, OutOfReachError
 from quota_lint.model.values import Map
@@ -125,7 +126,7 @@ class HelmfileRelease:
         loader = self._context.loader
         if any(layers):
             message = f"{self} gives values to a folder that is not a chart, and they are not applied"
-            gaps.append(Gap("field that is not followed", message, self._spec.origin("values")))
+            gaps.append(Gap(Cause.UNSUPPORTED_FIELD, message, self._spec.origin("values")))
         if kind == "overlay":
             return self._applied(folder, finish(loader.overlay(folder)))
         files = tuple(file for file in loader.listing(folder) if file.endswith(MANIFEST_SUFFIXES[:2]))
@@ -139,7 +140,7 @@ class HelmfileRelease:
         for key in ("args", "syncArgs"):
             for argument, origin in entries_of(self._defaults, key):
                 if flag := _FLAGS_THAT_MATTER.search(str(argument)):
-                    yield Gap("field that is not followed", f"helmDefaults.{key} gives Helm {flag[1]}", origin)
+                    yield Gap(Cause.UNSUPPORTED_FIELD, f"helmDefaults.{key} gives Helm {flag[1]}", origin)
         yield from deploying_hooks(spec)
 
 
@@ -153,7 +154,8 @@ def deploying_hooks(holder: Map) -> Iterator[Gap]:
     """A gap for each hook whose command seems to make objects of its own."""
     for hook, origin in entries_of(holder, "hooks"):
         if isinstance(hook, Map) and _DEPLOYS.search(f"{hook.get('command')} {hook.get('args')}"):
-            yield Gap("helmfile hook", "this hook may deploy objects, and it is not run", origin, hides_defaults=False)
+            message = "this hook may deploy objects, and it is not run"
+            yield Gap(Cause.HELMFILE_HOOK, message, origin, hides_defaults=False)
 
 
 def _patches(values: ReleaseValues) -> list[Map]:
@@ -182,4 +184,4 @@ def _finished(loader: Loader, patches: list[Map], namespace: str, doubts: list[G
 def _excused(gap: Gap) -> Gap:
     message = f"part of this release is kept outside git, and without it, {gap.message}"
     fix = "give the values that it needs under `charts` in .quota-lint.yaml"
-    return gap._replace(cause="chart not rendered", message=message, fix=fix, broken=False)
+    return gap._replace(cause=Cause.CHART_NOT_RENDERED, message=message, fix=fix, broken=False)

@@ -12,6 +12,7 @@ from quota_lint.deploy.deployers.helmfile.files import Files, must_exist
 from quota_lint.deploy.deployers.helmfile.language import YAML
 from quota_lint.deploy.deployers.helmfile.templates import Source
 from quota_lint.deploy.deployers.helmfile.unknowns import PLACEHOLDER
+from quota_lint.model.causes import Cause
 from quota_lint.model.errors import InputError
 from quota_lint.model.gaps import Gap, OutOfReachError
 from quota_lint.model.origin import Origin
@@ -102,10 +103,11 @@ class StateLoader:
         """The environment that a part's template sees."""
         if self._is_before_v1 and "Values" in source.text and _DEFINES_VALUES.search(source.text):
             unread = list(self._unread)
-            lenient = seen._replace(unread=(Gap("", "", source.origin()),))
+            stand_in = Gap(Cause.UNREAD_VALUES, "", source.origin())  # for the values that the part has yet to define
+            lenient = seen._replace(unread=(stand_in,))
             with suppress(InputError, OutOfReachError):
                 found = self._part(source, lenient, seen, is_base)[1]
-                seen = found._replace(unread=tuple(gap for gap in found.unread if gap.cause))
+                seen = found._replace(unread=tuple(gap for gap in found.unread if gap.message))
             self._unread = unread
         return seen
 

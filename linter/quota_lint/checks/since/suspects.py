@@ -12,13 +12,13 @@ from quota_lint.model.prose import counted
 from quota_lint.model.quantity import Quantity, show_quantity
 
 
-class Cause(NamedTuple):
+class Suspect(NamedTuple):
     origin: Origin
     label: str
     subject: str = ""  # the name of the object that it belongs to
 
 
-def causes(budget: Budget, earlier: Budget | None, shortage: ShortKey) -> Iterator[Cause]:
+def suspects_for(budget: Budget, earlier: Budget | None, shortage: ShortKey) -> Iterator[Suspect]:
     """Whatever took the most room comes first."""
     key = shortage.key
     before = {_name(consumer): consumer for consumer in (earlier.consumers if earlier else ())}
@@ -36,11 +36,11 @@ def _name(consumer: Consumer) -> tuple[str, str]:
     return str(consumer), consumer.owner.namespace if consumer.owner else ""
 
 
-def _cap_move(budget: Budget, earlier: Budget | None, key: str) -> tuple[Quantity, Iterator[Cause]]:
+def _cap_move(budget: Budget, earlier: Budget | None, key: str) -> tuple[Quantity, Iterator[Suspect]]:
     cap, old = budget.caps[key], earlier.caps.get(key) if earlier else None
     if old is None:
-        return budget.needed(key), iter([Cause(cap.origin, "this cap is new", budget.name or "")])
-    return old.amount - cap.amount, iter([Cause(cap.origin, f"lowered from {show_quantity(old.amount, key)}")])
+        return budget.needed(key), iter([Suspect(cap.origin, "this cap is new", budget.name or "")])
+    return old.amount - cap.amount, iter([Suspect(cap.origin, f"lowered from {show_quantity(old.amount, key)}")])
 
 
 def _units(consumer: Consumer, shortage: ShortKey) -> int:
@@ -54,18 +54,18 @@ def _use(consumer: Consumer, shortage: ShortKey) -> Quantity:
     return (_units(consumer, shortage) or consumer.counts.on_demand) * each.get(shortage.key, 0)
 
 
-def _added(consumer: Consumer, key: str, growth: Quantity) -> Iterator[Cause]:
+def _added(consumer: Consumer, key: str, growth: Quantity) -> Iterator[Suspect]:
     label = f"{consumer} is new here, and takes {key} {show_quantity(growth, key)}"
     for origin in (consumer.origin, consumer.counts.ceiling_origin):
-        yield Cause(origin, label, consumer.name)
+        yield Suspect(origin, label, consumer.name)
 
 
-def _grown(consumer: Consumer, old: Consumer, shortage: ShortKey) -> Iterator[Cause]:
+def _grown(consumer: Consumer, old: Consumer, shortage: ShortKey) -> Iterator[Suspect]:
     key, counts = shortage.key, consumer.counts
     units, were = _units(consumer, shortage), _units(old, shortage)
     if units > were:
         label = f"{consumer}: {were:,} -> {counted(units, consumer.unit)}"
-        yield Cause(counts.steady_origin if shortage.is_steady else counts.ceiling_origin, label, consumer.name)
+        yield Suspect(counts.steady_origin if shortage.is_steady else counts.ceiling_origin, label, consumer.name)
     each, was = consumer.at_ceiling.get(key, 0), old.at_ceiling.get(key, 0)
     if each > was:
         label = f"{consumer}: {key} {show_quantity(was, key)} -> {show_quantity(each, key)} for each {consumer.unit}"
@@ -73,4 +73,4 @@ def _grown(consumer: Consumer, old: Consumer, shortage: ShortKey) -> Iterator[Ca
         parts = [(part.amounts[key], before.get(part.label, 0)) for part in consumer.receipt() if key in part.amounts]
         for amount, value in sorted(parts, key=lambda part: part[1] - part[0].value):
             if amount.value > value:
-                yield Cause(amount.origin, label, consumer.name)
+                yield Suspect(amount.origin, label, consumer.name)

@@ -1,6 +1,7 @@
 id: ambiguous-limit-range
 severity: warning
 summary: Two LimitRanges give different defaults.
+# Raised in linter/quota_lint/quotas/kubernetes/limit_ranges.py
 check: verdicts
 help: |
   Where two LimitRanges of one namespace default the same value differently, the API server picks one at random for

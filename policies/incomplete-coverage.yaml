@@ -2,6 +2,7 @@ id: incomplete-coverage
 severity: warning
 summary: A namespace with a quota is checked only partly or is empty, or no quota was found.
 enabled: false
+# Raised in linter/quota_lint/checks/incomplete.py
 check: incomplete_coverage
 help: |
   A run passes when it finds nothing wrong in what it could read. A new remote chart, a pool with no maximum or a

@@ -1,6 +1,8 @@
 id: ineffective-quota-key
 severity: warning
 summary: A quota key is accepted but never enforced.
+# Raised in linter/quota_lint/quotas/kubernetes/quota.py
+# Raised in linter/quota_lint/quotas/osc/requests.py
 check: verdicts
 help: |
   The API server accepts any key with a `/` in it, and ignores those that it does not know. `nvidia.com/gpu` and

@@ -1,6 +1,9 @@
 id: invalid-quantity
 severity: error
 summary: A value is not a quantity, or is negative.
+# Raised in linter/quota_lint/quotas/kairon.py
+# Raised in linter/quota_lint/workloads/amounts.py
+# Raised in linter/quota_lint/workloads/kairon/amounts.py
 check: verdicts
 help: |
   Kubernetes knows the suffixes `m k M G T P E` and `Ki Mi Gi Ti Pi Ei`, in exactly that case: `1GB`, `1gi` and `1K`

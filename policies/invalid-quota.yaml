@@ -1,6 +1,8 @@
 id: invalid-quota
 severity: error
 summary: A quota or LimitRange is itself refused.
+# Raised in linter/quota_lint/quotas/kubernetes/refusals.py
+# Raised in linter/quota_lint/quotas/osc/requests.py
 check: verdicts
 help: |
   The API server refuses a ResourceQuota with an unknown plain key (`request.cpu`), a fractional count, opposite

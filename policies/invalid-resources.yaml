@@ -1,6 +1,8 @@
 id: invalid-resources
 severity: error
 summary: The API server calls a pod's resources invalid.
+# Raised in linter/quota_lint/quotas/kubernetes/admission.py
+# Raised in linter/quota_lint/workloads/shapes.py
 check: verdicts
 help: |
   A request may not be above its limit, and a LimitRange's default limit is applied even where it is below the

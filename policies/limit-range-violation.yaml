@@ -1,6 +1,7 @@
 id: limit-range-violation
 severity: error
 summary: A LimitRange refuses a pod or a claim.
+# Raised in linter/quota_lint/quotas/kubernetes/admission.py
 check: verdicts
 help: |
   A LimitRange's `min`, `max` and `maxLimitRequestRatio` bind every container, pod or claim in its namespace, after

@@ -1,6 +1,7 @@
 id: not-analysed
 severity: note
 summary: Something that could change a verdict is out of reach.
+# Raised in linter/quota_lint/checks/gaps.py
 check: not_analysed
 help: |
   A remote chart or base, a variable kept outside git, a plugin, or an unknown number of nodes leaves a namespace

@@ -1,6 +1,7 @@
 id: overhead-mismatch
 severity: error
 summary: A pod declares an overhead that its RuntimeClass does not have.
+# Raised in linter/quota_lint/quotas/kubernetes/admission.py
 check: verdicts
 help: |
   The API server copies a RuntimeClass's overhead into each pod. A pod that declares `overhead` itself is refused

@@ -1,6 +1,7 @@
 id: quota-exceeded
 severity: error
 summary: What must always run is over a cap.
+# Raised in linter/quota_lint/checks/sizing.py
 check: quota_exceeded
 silences: [unusable-quota]
 help: |

@@ -1,6 +1,7 @@
 id: quota-pressure
 severity: warning
 summary: Workloads cannot scale to their maximum within a cap.
+# Raised in linter/quota_lint/checks/sizing.py
 check: quota_pressure
 help: |
   Full scale is every pool at `maxWorkers`, every autoscaler at its maximum, each Job at its parallelism, and one

@@ -1,6 +1,7 @@
 id: reap-blocking-sidecar
 severity: warning
 summary: A gateway worker has a sidecar that is a regular container.
+# Raised in linter/quota_lint/workloads/gateway/kinds.py
 check: verdicts
 help: |
   A worker pod finishes only when all its regular containers have exited. One that outlives the runner keeps the

@@ -1,6 +1,7 @@
 id: rollout-blocked
 severity: warning
 summary: A quota leaves no room for a rolling update.
+# Raised in linter/quota_lint/checks/sizing.py
 check: rollout_blocked
 help: |
   With 1 to 3 replicas the default strategy lets no old pod go first, and so does `maxUnavailable: 0`. If the quota

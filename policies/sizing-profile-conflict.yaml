@@ -1,6 +1,7 @@
 id: sizing-profile-conflict
 severity: error
 summary: A gateway sizing profile removes a value that a quota makes mandatory.
+# Raised in linter/quota_lint/quotas/kubernetes/mandatory.py
 check: verdicts
 help: |
   `Throughput` removes each worker's CPU limit once it has 20 samples. Under a quota on `limits.cpu` the pool works

@@ -1,6 +1,8 @@
 id: suspicious-quantity
 severity: warning
 summary: A quantity is valid, but surely not what was meant.
+# Raised in linter/quota_lint/workloads/amounts.py
+# Raised in linter/quota_lint/workloads/kairon/amounts.py
 check: verdicts
 help: |
   `400m` of memory is 0.4 bytes, `memory: 512` is 512 bytes, `cpu: 500Mi` is half a billion CPUs, and a container's

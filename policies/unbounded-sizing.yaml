@@ -1,6 +1,7 @@
 id: unbounded-sizing
 severity: warning
 summary: A measured sizing profile has no upper clamp under a compute quota.
+# Raised in linter/quota_lint/checks/profiles.py
 check: unbounded_sizing
 help: |
   The gateway's `Binpack` and `Throughput` profiles size workers by what they are seen to use. Without `maxRequests`

@@ -1,6 +1,7 @@
 id: undeclared-quota-key
 severity: error
 summary: A container lacks a value that a quota makes mandatory.
+# Raised in linter/quota_lint/quotas/kubernetes/mandatory.py
 check: verdicts
 help: |
   A ResourceQuota on `cpu`, `memory`, or their `requests.` or `limits.` forms makes that value mandatory in every

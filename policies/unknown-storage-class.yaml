@@ -1,6 +1,7 @@
 id: unknown-storage-class
 severity: warning
 summary: A claim or quota key names a class that is probably a typo.
+# Raised in linter/quota_lint/checks/storage_classes.py
 check: unknown_storage_class
 silences: [ineffective-quota-key]
 help: |

@@ -1,6 +1,7 @@
 id: unnamed-storage-class
 severity: warning
 summary: A claim names no class where classes have their own caps.
+# Raised in linter/quota_lint/checks/storage_classes.py
 check: unnamed_storage_class
 help: |
   A claim with no `storageClassName` is charged to whichever class is the cluster's default when it is made. Whether

@@ -1,6 +1,7 @@
 id: unreadable-input
 severity: error
 summary: A deployed manifest, overlay or chart is broken.
+# Raised in linter/quota_lint/checks/gaps.py
 check: unreadable_input
 help: |
   What cannot be parsed or built cannot be deployed, and cannot be checked. It is an error where it holds a quota or

@@ -1,6 +1,10 @@
 id: unresolved-reference
 severity: warning
 summary: A template, gateway, proxy, class or instance type is not found.
+# Raised in linter/quota_lint/workloads/context.py
+# Raised in linter/quota_lint/workloads/gateway/references.py
+# Raised in linter/quota_lint/workloads/kairon/kinds.py
+# Raised in linter/quota_lint/workloads/shapes.py
 check: verdicts
 help: |
   A RunnerSet whose gateway, template or proxy is missing starts no workers, and a Machine whose instance type is

@@ -1,6 +1,7 @@
 id: unusable-quota
 severity: warning
 summary: A LimitRange and a quota together admit no pod or claim.
+# Raised in linter/quota_lint/checks/unusable.py
 check: unusable_quota
 help: |
   If a LimitRange's minimum is above a cap, a small pod or claim is refused by the one and a large one by the other.

@@ -1,6 +1,7 @@
 id: unused-setting
 severity: note
 summary: Part of the config or of a policy can match nothing.
+# Raised in linter/quota_lint/checks/settings.py
 check: settings
 help: |
   A setting that matches nothing is not in force, though it reads as if it were. This finds a path, cluster or

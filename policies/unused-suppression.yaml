@@ -1,6 +1,7 @@
 id: unused-suppression
 severity: note
 summary: A suppression matches nothing, or gives no reason.
+# Raised in linter/quota_lint/checks/suppressions.py
 check: suppressions
 help: |
   A suppression that has outlived its finding will hide the next one. One with no reason, or for a rule that does

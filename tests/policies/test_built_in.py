@@ -1,6 +1,7 @@
 """The policies that ship."""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -16,6 +17,7 @@ from quota_lint.config.settings import Config
 from quota_lint.config.validation import SCHEMAS, validate
 from support import ROOT, write
 
+SOURCE = ROOT / "linter/quota_lint"
 GATEWAY = "actions-gateway.github.com/v1alpha1"
 CLASSIC = "annotations: {conversion.actions-gateway.com/acquisition-protocol: Classic}"
 
@@ -30,6 +32,26 @@ def test_policy_is_valid(policy):
         Rule(policy, Config()).verify()
     else:
         assert policy.written["check"] in (*CHECKS, "settings", "suppressions")
+
+
+@pytest.fixture(scope="module")
+def stage_sources():
+    """By path, the text of each module that can meet a fault before `checks` runs."""
+    paths = (path for stage in ("deploy", "workloads", "quotas", "external") for path in (SOURCE / stage).rglob("*.py"))
+    return {path.relative_to(SOURCE).as_posix(): path.read_text(encoding="utf-8") for path in paths}
+
+
+@pytest.mark.parametrize("rule", [rule for rule, policy in built_in_policies().items() if "check" in policy.written])
+def test_rule_file_names_the_code_that_raises_it(rule, stage_sources):
+    check = built_in_policies()[rule].written["check"]
+    if check == "verdicts":
+        modules = sorted(path for path, text in stage_sources.items() if f'"{rule}"' in text)
+    else:
+        modules = [f"checks/{CHECKS[check].__module__.rpartition('.')[2] if check in CHECKS else check}.py"]
+    text = (ROOT / "policies" / f"{rule}.yaml").read_text(encoding="utf-8")
+    assert modules
+    assert re.findall(r"^# Raised in linter/quota_lint/(.+)", text, re.MULTILINE) == modules
+    assert all((SOURCE / module).is_file() for module in modules)
 
 
 @pytest.mark.parametrize("arguments", [(), (ROOT / "policies",)], ids=["by default", "by path"])

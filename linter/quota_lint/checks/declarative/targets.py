@@ -18,6 +18,7 @@ from quota_lint.model.origin import Origin
 from quota_lint.model.pods import SIDES, ContainerRole
 from quota_lint.model.values import Map, is_placeholder
 from quota_lint.model.workload import Workload
+from quota_lint.quotas.stage import SYSTEMS
 
 
 class Fact(NamedTuple):
@@ -96,7 +97,7 @@ def _class_name_origin(subject: Subject) -> Origin:
     return _written(subject).map("metadata").origin("name") if defined else subject.origin
 
 
-_SYSTEM = text_of(Vocabulary("system", ("kubernetes", "capsule", "kairon", "osc")))
+_SYSTEM = text_of(Vocabulary("system", tuple(system.name for system in SYSTEMS)))
 _UNIT = text_of(shapes.unless_slip("unit", ("pod", "worker", "runner", "claim")))
 _COUNTS = record(steady=SCALAR, ceiling=SCALAR, peak=SCALAR)
 _WORKLOADS = list_of(record(kind=KIND, name=SCALAR, unit=_UNIT, counts=_COUNTS, footprint=shapes.FOOTPRINT))

@@ -25,7 +25,7 @@ from quota_lint.quotas.kubernetes.tenancy import (
 from quota_lint.workloads.context import ClusterIndex
 from quota_lint.workloads.installs import everywhere
 
-_CAPSULE = System("capsule", "the rest are refused")
+CAPSULE = System("capsule", "the rest are refused")
 
 
 class AppliedQuota(NamedTuple):
@@ -61,7 +61,7 @@ def apply_spans(cluster: ClusterIndex, unplaced: Namespace) -> list[AppliedQuota
 def namespace_budget(cluster: ClusterIndex, applied: AppliedQuota, cap: Cap) -> Budget:
     """A Capsule Tenant's cap on the number of its namespaces."""
     owner, namespaces = applied.span.owner, applied.namespaces
-    budget = Budget(_CAPSULE, cluster.name, namespaces[0].name, owner, {"namespaces": cap})
+    budget = Budget(CAPSULE, cluster.name, namespaces[0].name, owner, {"namespaces": cap})
     budget.namespaces, budget.title = [each.name for each in namespaces], f"the namespace quota of {owner}"
     for namespace in namespaces:
         origin = (namespace.definition or owner).origin

@@ -25,9 +25,10 @@ def archive(files, **headers):
         (archive({}, comment="x" * 200_000), "larger than the limit"),
         (archive({"charts/_a": bytes(60_000), "charts/b.tgz": archive({"charts/_a": bytes(60_000)})}), "larger than"),
         (archive({"é\0": b""}), "outside the chart"),
+        (archive({"templates\\..\\..\\x": b""}), "outside the chart"),
         (archive({})[:-12], "not a gzipped tar"),
     ],
-    ids=["long header", "nested", "NUL in a name", "cut short"],
+    ids=["long header", "nested", "NUL in a name", "backslashes", "cut short"],
 )
 def test_a_bad_archive_is_refused(repo, monkeypatch, data, words):
     monkeypatch.setattr(limits, "CHART_BYTES", 100_000)

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from quota_lint.config.pipes import is_pipe
 from quota_lint.model.errors import UsageError
 from quota_lint.model.origin import Origin, Place
+from quota_lint.source.tree import relative_path
 
 
 class External:
@@ -32,6 +33,6 @@ def named_externals(arguments: Sequence[str], root: str, configured: Sequence[Ex
             yield External(path, Origin.at(Place(path)), pipe=argument)
         elif not os.path.exists(argument):
             raise UsageError(f"{argument} does not exist")
-        elif (path := os.path.relpath(os.path.realpath(argument), root).replace(os.sep, "/")) not in seen:
+        elif (path := relative_path(os.path.realpath(argument), root)) not in seen:
             seen.add(path)
             yield External(path, Origin.at(Place(path)))

@@ -18,7 +18,7 @@ from quota_lint.source.git import succeeds
 from quota_lint.source.hook import GitHook
 from quota_lint.source.reader import Reader, is_piped
 from quota_lint.source.tracked import TrackedTree
-from quota_lint.source.tree import Tree, is_inside, parent
+from quota_lint.source.tree import Tree, is_inside, parent, relative_path
 from quota_lint.source.worktree import WorkTree
 
 
@@ -39,10 +39,12 @@ def open_project(arguments: list[str], config_file: str | None = None) -> Projec
         raise UsageError(f"{missing[0]} does not exist")
     pipes = list(dict.fromkeys(filter(is_pipe, arguments)))
     real = list(dict.fromkeys(os.path.realpath(path) for path in arguments if path not in pipes))
+    if len({os.path.splitdrive(path)[0].lower() for path in real}) > 1:
+        raise UsageError("the paths are on several drives; check those of each drive in a run of its own")
     root, outside = find_boundaries(real or [os.getcwd()])
-    paths = [_relative(path, root) for path in real]
-    reader = Reader(_tree(root, [_relative(path, root) for path in outside], paths))
-    start = posixpath.commonpath([*filter(is_inside, paths)] or [_relative(".", root)]) or "."
+    paths = [relative_path(path, root) for path in real]
+    reader = Reader(_tree(root, [relative_path(path, root) for path in outside], paths))
+    start = posixpath.commonpath([*filter(is_inside, paths)] or [relative_path(".", root)]) or "."
     try:
         config = _config(reader, root, start, config_file)
         paths += read_pipes(reader, pipes)
@@ -59,7 +61,7 @@ def usage_error(error: InputError, root: str) -> UsageError:
 def shown_path(path: str, root: str) -> str:
     """A path from the boundary, as seen from the current folder."""
     here = os.getcwd()
-    return path if is_piped(path) or here == root else _relative(os.path.join(root, path), here)
+    return path if is_piped(path) or here == root else relative_path(os.path.join(root, path), here)
 
 
 def _tree(root: str, outside: list[str], paths: list[str]) -> Tree:
@@ -85,14 +87,10 @@ def _config(reader: Reader, root: str, start: str, config_file: str | None) -> C
     if config_file is None:
         path = find_config(reader.tree, start)
         return load_config(reader, path, parent(path)) if path else Config()
-    path = _relative(os.path.realpath(config_file), root)
+    path = relative_path(os.path.realpath(config_file), root)
     try:
         with open(config_file, "rb") as file:
             reader.provide(path, file.read(limits.FILE_BYTES + 1))
     except OSError as error:
         raise UsageError(f"cannot read {config_file}: {error.strerror}") from None
-    return load_config(reader, path, "." if path.startswith("../") else parent(path))
-
-
-def _relative(path: str, start: str) -> str:
-    return os.path.relpath(path, start).replace(os.sep, "/")
+    return load_config(reader, path, parent(path) if is_inside(path) and not os.path.isabs(path) else ".")

@@ -20,7 +20,7 @@ from quota_lint.source.git import GitError, succeeds
 from quota_lint.source.gittree import GitTree, merge_base
 from quota_lint.source.hook import GitHook
 from quota_lint.source.reader import Reader, is_piped
-from quota_lint.source.tree import Tree, is_inside, join, parent
+from quota_lint.source.tree import Tree, is_inside, join, parent, relative_path
 
 
 class Revision(NamedTuple):
@@ -85,7 +85,7 @@ def _own_config(reader: Reader, current: Project, config_file: str | None) -> Co
         if config_file is None:
             path = find_config(reader.tree, posixpath.commonpath(current.paths) or ".")
         else:
-            path = os.path.relpath(os.path.realpath(config_file), current.root).replace(os.sep, "/")
+            path = relative_path(os.path.realpath(config_file), current.root)
         if path:
             return load_config(reader, path, parent(path))
     return None

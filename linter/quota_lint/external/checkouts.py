@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from posixpath import basename
 
 from quota_lint.config.boundaries import work_tree
 from quota_lint.config.definitions import Definitions
@@ -58,12 +57,13 @@ class OtherCheckout:
             start = Rebase(own.root, root).path(external.path)
         self.file = self.rebase.path(start) if reader.tree.is_file(start) else ""  # an export in a fetched repository
         # A folder of this repository's own work tree stands for itself, and any other for its whole repository.
-        self.path = external.path if is_within(own.root, root) else self.rebase.path(".")
+        is_own_tree = Path(own.root).is_relative_to(root)
+        self.path = external.path if is_own_tree else self.rebase.path(".")
         if external.git:
             self.names = {repository_name(external.git)}
         else:
-            self.names = set() if is_within(own.root, root) else _names(reader, [root])
-        self.title = repository_name(external.git) or basename(root if self.names else folder)
+            self.names = set() if is_own_tree else _names(reader, [root])
+        self.title = repository_name(external.git) or os.path.basename(root if self.names else folder)
         try:
             found = find_config(reader.tree, start if reader.tree.is_folder(start) else parent(start))
             config = load_config(reader, found, parent(found)) if found else Config()
@@ -131,4 +131,4 @@ class OtherCheckout:
 def _names(reader: Reader, folders: Iterable[str]) -> set[str]:
     """What deployers may call a repository: the names of its remotes, or with none those of its folders."""
     named = {repository_name(url) for url in reader.tree.remotes} - {""}
-    return named or {basename(os.path.normpath(folder)).lower() for folder in folders}
+    return named or {os.path.basename(os.path.normpath(folder)).lower() for folder in folders}

@@ -14,7 +14,7 @@ from quota_lint.source.documents import Document
 from quota_lint.source.layout import Entry
 from quota_lint.source.reader import Reader
 from quota_lint.source.scalars import Dialect
-from quota_lint.source.tree import Tree
+from quota_lint.source.tree import Tree, relative_path
 
 
 class ReadOnlyDocument(Document):
@@ -34,7 +34,7 @@ class Rebase:
 
     def path(self, path: str) -> str:
         if path not in self._paths:
-            self._paths[path] = os.path.relpath(os.path.join(self._old_root, path), self._new_root).replace(os.sep, "/")
+            self._paths[path] = relative_path(os.path.join(self._old_root, path), self._new_root)
         return self._paths[path]
 
     def place(self, place: Place) -> Place:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from functools import partial
 from itertools import count
+from pathlib import Path
 from posixpath import basename
 from typing import NamedTuple
 
@@ -113,7 +114,7 @@ def _open(project: Project, store: Store, kinds: Kinds) -> _Opened:
 
 
 def _holds(path: str, root: str) -> bool:
-    return is_within(root, os.path.normpath(os.path.join(root, path)))
+    return Path(root).is_relative_to(os.path.normpath(os.path.join(root, path)))
 
 
 def _export(external: External, path: str, project: Project, kinds: Kinds) -> Export:

@@ -27,7 +27,7 @@ def git(root: str, *arguments: str, stdin: bytes = b"") -> bytes:
 
         raise UsageError(
             f"git refuses to read {root}, which another user owns (dubious ownership); if you trust it, run "
-            f"`git config --global --add safe.directory {quote(root)}`"
+            f"`git config --global --add safe.directory {quote(root.replace(os.sep, '/'))}`"
         )
     if process.returncode:
         raise GitError(complaint.decode(errors="replace").strip())

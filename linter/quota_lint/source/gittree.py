@@ -75,7 +75,7 @@ class GitTree(Tree):
                     self._index(path, object_id)
 
     def _is_checked_out(self, submodule: str) -> bool:
-        folder = os.path.join(self._root, submodule)
+        folder = os.path.join(self._root, *submodule.split("/"))
         return os.path.realpath(folder) == folder and os.path.exists(os.path.join(folder, ".git"))
 
     def _list(self, folder: str) -> dict[str, EntryType]:

@@ -11,6 +11,7 @@ import posixpath
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Container, Iterable, Iterator, Mapping
+from contextlib import suppress
 from copy import copy
 from enum import StrEnum
 from functools import cached_property
@@ -241,9 +242,16 @@ def in_path_order(paths: Iterable[str]) -> list[str]:
     return sorted(paths, key=lambda path: path.split("/"))
 
 
+def relative_path(path: str, start: str) -> str:
+    """A path on disk as seen from a folder, with `/` on every system. One on another Windows drive stays absolute."""
+    with suppress(ValueError):
+        path = os.path.relpath(path, start)
+    return path.replace(os.sep, "/")
+
+
 def relative_target(link: str, target: str) -> str:
     """What a link on disk points at, from its own folder. An absolute target may still be inside the tree."""
-    return os.path.relpath(target, os.path.dirname(link)) if os.path.isabs(target) else target
+    return relative_path(target, os.path.dirname(link)) if os.path.isabs(target) else target.replace(os.sep, "/")
 
 
 def _joined(folder: str, reference: str) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import signal
 import subprocess
+import sys
 from collections.abc import Mapping
 from contextlib import suppress
 
@@ -20,7 +21,7 @@ class FetchError(Exception):
 class Programs:
     def __init__(self, seconds: float) -> None:
         self._seconds = seconds
-        self._running: set[int] = set()
+        self._running: set[subprocess.Popen[bytes]] = set()
         self._stopped = False
 
     def run(self, command: list[str], folder: str, environment: Mapping[str, str]) -> None:
@@ -38,30 +39,34 @@ class Programs:
             )
         except OSError as error:
             raise FetchError(f"cannot run {command[0]}: {error.strerror}") from None
-        self._running.add(process.pid)
+        self._running.add(process)
         if self._stopped:  # while it was starting
-            _kill(process.pid)
+            _kill(process)
         with process:
             try:
                 _, errors = process.communicate(timeout=self._seconds)
             except subprocess.TimeoutExpired:
-                _kill(process.pid)
+                _kill(process)
                 raise FetchError(f"{command[0]} did not finish in {self._seconds:g} seconds") from None
             finally:
-                self._running.discard(process.pid)
+                self._running.discard(process)
         if process.returncode:
             raise FetchError(_reason(errors.decode(errors="replace")) or f"{command[0]} failed")
 
     def stop(self) -> None:
         """Each program has a session of its own, which Ctrl-C does not reach."""
         self._stopped = True
-        for pid in list(self._running):
-            _kill(pid)
+        for process in list(self._running):
+            _kill(process)
 
 
-def _kill(pid: int) -> None:
-    with suppress(ProcessLookupError):
-        os.killpg(pid, signal.SIGKILL)
+def _kill(process: subprocess.Popen[bytes]) -> None:
+    """Ends the program and, where there are process groups, the helpers that it started."""
+    with suppress(ProcessLookupError, PermissionError):  # macOS gives the second for a group that has just ended
+        if sys.platform == "win32":
+            process.kill()
+        else:
+            os.killpg(process.pid, signal.SIGKILL)
 
 
 def _reason(errors: str) -> str:

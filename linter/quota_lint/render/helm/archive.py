@@ -54,7 +54,8 @@ def _files(tar: bytes, origin: Origin) -> Iterator[tuple[list[str], bytes]]:
             for count, member in enumerate(members, 1):
                 size += member.size
                 check_chart_size(count, size, origin)
-                names = [name for name in member.name.split("/")[1:] if name not in ("", ".")]
+                path = member.name.replace("\\", "/")  # as Helm reads an archive that was made on Windows
+                names = [name for name in path.split("/")[1:] if name not in ("", ".")]
                 if ".." in names or "\0" in member.name or len(names) > limits.NESTING:
                     raise InputError("the chart's archive names a path outside the chart", origin)
                 if names and member.isfile() and (file := members.extractfile(member)):

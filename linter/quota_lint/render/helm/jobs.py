@@ -59,7 +59,9 @@ class Jobs:
 
 def usable_cpus() -> int:
     """The CPUs that this process may run on, or its container's limit if that is lower."""
-    count = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    count = os.cpu_count() or 1
+    if sys.platform == "linux":
+        count = len(os.sched_getaffinity(0))
     with suppress(OSError, ValueError):  # there is no such file, or it says `max`
         quota, period = map(int, _CPU_LIMIT.read_text().split())
         count = min(count, math.ceil(quota / period))

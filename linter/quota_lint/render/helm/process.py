@@ -42,8 +42,11 @@ _ENVIRONMENT = {
     "KUBECONFIG": os.devnull,
 }
 _PRIVATE_FOLDERS = ("HELM_CACHE_HOME", "HELM_CONFIG_HOME", "HELM_DATA_HOME", "DOCKER_CONFIG")
-# The `helm` on PATH may be a version manager's launcher, which needs these to find the real one.
-_INHERITED = re.compile(r"PATH|HOME|(?:XDG|ASDF|MISE|AQUA)_\w+")
+# The `helm` on PATH may be a version manager's launcher, which needs these to find the real one. Those from
+# PATHEXT on are what any program needs on Windows.
+_INHERITED = re.compile(
+    r"PATH|HOME|(?:XDG|ASDF|MISE|AQUA)_\w+|PATHEXT|SYSTEMROOT|COMSPEC|USERPROFILE|(?:LOCAL)?APPDATA|TE?MP"
+)
 _TRIVIAL_CHART = {
     "Chart.yaml": b"{apiVersion: v2, name: trivial, version: 1.0.0}",
     "templates/a.yaml": b"kind: ConfigMap",
@@ -122,7 +125,7 @@ class Runner:
                 tempfile.TemporaryFile(dir=folder) as errors,
             ):
                 for path, data in files:
-                    _write(Path(folder, "chart", path), data)
+                    _write(Path(f"{folder}/chart/{path}"), data)
                 return _outcome(self._call(arguments, values, folder, output, errors), output, errors)
         except OSError as error:
             return JobResult(obstacle=f"helm could not be run: {error.strerror}")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from quota_lint.checks.evidence import Evidence
@@ -12,10 +11,11 @@ from quota_lint.model.finding import Fault
 from quota_lint.model.objects import CONFIG_MAP, SECRET, Object
 from quota_lint.model.prose import counted, listed
 from quota_lint.model.quantity import ONE
+from quota_lint.model.regex import regex
 
 _FLUX_KUSTOMIZATION = ("kustomize.toolkit.fluxcd.io", "Kustomization")
 _KEYS = {CONFIG_MAP: ("configmaps", "count/configmaps"), SECRET: ("secrets", "count/secrets")}
-_HASH_SUFFIX = re.compile(r"-[2456789bcdfghkmt]{10}$")
+_HASH_SUFFIX = regex(r"-[2456789bcdfghkmt]{10}$")
 _ENOUGH_CHANGES = 20  # with room for this many, the cap is too far off to warn of
 
 

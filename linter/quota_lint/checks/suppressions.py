@@ -14,13 +14,14 @@ from quota_lint.model.errors import InputError
 from quota_lint.model.finding import Fault
 from quota_lint.model.origin import Origin, Place
 from quota_lint.model.prose import suggestion
+from quota_lint.model.regex import regex
 from quota_lint.model.unmatched import Unmatched
 
 ANNOTATION = "ignore.quota-lint/"
 UNUSED = "unused-suppression"
 
-_COMMENT = re.compile(r"#\s*quota-lint:\s*ignore\b(?:\[(?P<rules>[^\]]*)\])?(?P<reason>.*)")
-_ANNOTATION = re.compile(rf"""^[^#]*?{re.escape(ANNOTATION)}(?P<rules>[\w-]+)["']?\s*:(?P<reason>.*)""")
+_COMMENT = regex(r"#\s*quota-lint:\s*ignore\b(?:\[(?P<rules>[^\]]*)\])?(?P<reason>.*)")
+_ANNOTATION = regex(rf"""^[^#]*?{re.escape(ANNOTATION)}(?P<rules>[\w-]+)["']?\s*:(?P<reason>.*)""")
 
 
 class _Written(NamedTuple):

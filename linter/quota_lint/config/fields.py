@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from quota_lint.model.errors import InputError
 from quota_lint.model.origin import Origin
 from quota_lint.model.prose import listed, suggestion
+from quota_lint.model.regex import regex
 from quota_lint.model.values import Map, Seq, is_placeholder
 from quota_lint.source.documents import embedded_documents, first_map
 from quota_lint.source.scalars import Dialect, as_text
@@ -21,8 +22,8 @@ Slot = tuple[Map, str]  # a map and one of its keys, for the typed getters
 ITEM = "."  # the path of the item that paths start at
 
 _KEY = r"[\w/-]++"
-_STEP = re.compile(rf'\.?({_KEY})|\["([^"]++)"\]|\[(\*|\d{{1,6}}|[\w.]++=[^\]]++)\]')
-_PATH = re.compile(rf'(?:\$(?P<root>[\w-]*+)|{_KEY})(?:\.{_KEY}|\["[^"]++"\]|\[(?:\*|\d{{1,6}}|[\w.]++=[^\]]++)\])*+')
+_STEP = regex(rf'\.?({_KEY})|\["([^"]++)"\]|\[(\*|\d{{1,6}}|[\w.]++=[^\]]++)\]')
+_PATH = regex(rf'(?:\$(?P<root>[\w-]*+)|{_KEY})(?:\.{_KEY}|\["[^"]++"\]|\[(?:\*|\d{{1,6}}|[\w.]++=[^\]]++)\])*+')
 _ARITHMETIC: dict[str, Callable[[int, int], int]] = {
     "plus": operator.add,
     "minus": lambda number, less: max(number - less, 0),

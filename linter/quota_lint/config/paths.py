@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from quota_lint.model.errors import InputError
 from quota_lint.model.origin import Origin
+from quota_lint.model.regex import regex
 from quota_lint.model.values import Map
 from quota_lint.source.tree import is_within
 
 if TYPE_CHECKING:
     from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
-_LITERAL = re.compile(r"[^*?\[\]\\ ]+")
+_LITERAL = regex(r"[^*?\[\]\\ ]+")
 
 
 class PathPattern(NamedTuple):

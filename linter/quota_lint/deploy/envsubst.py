@@ -9,12 +9,13 @@ import re
 from collections.abc import Callable
 
 from quota_lint.model import limits
+from quota_lint.model.regex import regex
 
 # Takes a name, and whether the expression has a default. Empty for a variable that is not set; None if not known.
 Lookup = Callable[[str, bool], str | None]
 
-_START = re.compile(r"\$[${]")
-_HEAD = re.compile(r"(#)(\w+)|(\w+)(:[-=?+]|[=:]|[,^]{1,2}|##?|%%?|/[/#%]?|)")
+_START = regex(r"\$[${]")
+_HEAD = regex(r"(#)(\w+)|(\w+)(:[-=?+]|[=:]|[,^]{1,2}|##?|%%?|/[/#%]?|)")
 _DEFAULTS = (":=", ":-", "=", ":?", ":+")  # Flux treats them all alike
 _CASES: dict[str, Callable[[str], str]] = {
     "^": lambda value: value[:1].upper() + value[1:],
@@ -24,18 +25,18 @@ _CASES: dict[str, Callable[[str], str]] = {
 }
 
 # The text of an argument ends at its delimiter, or where another expression starts.
-_TEXT = re.compile(r"(?:(?!\$\{)[^}])++")
-_OFFSET = re.compile(r"(?:(?!\$\{)[^:}])++")
-_ESCAPE = re.compile(r"\$\$|\\[/\\]")
-_OLD = re.compile(rf"(?:{_ESCAPE.pattern}|(?!\$\{{)[^/])++")
-_NEW = re.compile(rf"(?:{_ESCAPE.pattern}|(?!\$\{{)[^}}])++")
-_COLONS, _SLASHES, _CLOSE = re.compile(":+"), re.compile("/+"), re.compile("}")
+_TEXT = regex(r"(?:(?!\$\{)[^}])++")
+_OFFSET = regex(r"(?:(?!\$\{)[^:}])++")
+_ESCAPE = regex(r"\$\$|\\[/\\]")
+_OLD = regex(rf"(?:{_ESCAPE.pattern}|(?!\$\{{)[^/])++")
+_NEW = regex(rf"(?:{_ESCAPE.pattern}|(?!\$\{{)[^}}])++")
+_COLONS, _SLASHES, _CLOSE = regex(":+"), regex("/+"), regex("}")
 
 _HALF_CHARACTER = "\ufffd"
-_NUMBER = re.compile(r"[-+]?[0-9]{1,18}")
+_NUMBER = regex(r"[-+]?[0-9]{1,18}")
 _IN_CLASS = r"(\\.|[^\\\]-])"
-_RANGE = re.compile(rf"{_IN_CLASS}(?:-{_IN_CLASS})?", re.DOTALL)
-_WILDCARD = re.compile(rf"\[\^?+(?:{_RANGE.pattern})++\]|\\.|.", re.DOTALL)
+_RANGE = regex(rf"{_IN_CLASS}(?:-{_IN_CLASS})?", re.DOTALL)
+_WILDCARD = regex(rf"\[\^?+(?:{_RANGE.pattern})++\]|\\.|.", re.DOTALL)
 
 
 class ExpansionError(ValueError):

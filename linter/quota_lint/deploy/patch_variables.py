@@ -8,11 +8,12 @@ from collections.abc import Collection
 
 from quota_lint.model.errors import InputError
 from quota_lint.model.origin import Origin
+from quota_lint.model.regex import regex
 from quota_lint.source.documents import embedded_documents
 from quota_lint.source.scalars import Dialect
 
-EXPRESSION = re.compile(r"\$\{(?:[^{}\n]|\{[^{}\n]*+\})*+\}")  # with at most one level of others in it
-_NAME = re.compile(r"\$\{#?(\w+)")
+EXPRESSION = regex(r"\$\{(?:[^{}\n]|\{[^{}\n]*+\})*+\}")  # with at most one level of others in it
+_NAME = regex(r"\$\{#?(\w+)")
 
 
 def readable_patch(patch: str, unknown: Collection[str], origin: Origin) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from posixpath import basename
@@ -15,6 +14,7 @@ from quota_lint.model.errors import UnknownValueError
 from quota_lint.model.gaps import Gap, OutOfReachError
 from quota_lint.model.graph import Node
 from quota_lint.model.origin import Origin
+from quota_lint.model.regex import regex
 from quota_lint.model.values import is_placeholder
 from quota_lint.render.remotes import RemoteRepository
 from quota_lint.render.store import FETCH_FIX, Store
@@ -24,8 +24,8 @@ from quota_lint.source.tree import lineage, parent
 ANYWHERE = "//"  # in place of a path, for a pattern that starts at the top
 
 _MAIN_LINE = ("", "main", "master")
-_PINNED = re.compile(r"refs/tags/.+|.*\d\.[\dx*].*|[\da-f]{7,40}")  # a version or a commit, rather than a branch
-_ADDRESS = re.compile(r"(?:[a-z+]+://)?(?:[^/@]*@)?([^/:]+)(?::\d+)?[/:]+(.+?)(?:\.git)?/*")
+_PINNED = regex(r"refs/tags/.+|.*\d\.[\dx*].*|[\da-f]{7,40}")  # a version or a commit, rather than a branch
+_ADDRESS = regex(r"(?:[a-z+]+://)?(?:[^/@]*@)?([^/:]+)(?::\d+)?[/:]+(.+?)(?:\.git)?/*")
 
 
 class Checkout(NamedTuple):

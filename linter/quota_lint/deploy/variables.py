@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -13,6 +12,7 @@ from quota_lint.model.errors import InputError, UnknownValueError
 from quota_lint.model.gaps import Gap
 from quota_lint.model.objects import Object
 from quota_lint.model.origin import Origin
+from quota_lint.model.regex import regex
 from quota_lint.model.typos import closest
 from quota_lint.model.values import Map
 from quota_lint.render.rendered import Rendered
@@ -21,7 +21,7 @@ from quota_lint.source.scalars import Dialect, as_text, resolve
 
 _SWITCH = "kustomize.toolkit.fluxcd.io/substitute"
 # Flux prints an object afresh before it substitutes, so the quotes that survive are only those that YAML needs.
-_QUOTED = re.compile(r"""^[\s,\[\]{}#&*!|>'"%@`]|^[-?:]\s|^---|^\.\.\.|:\s|\s#|[\s:]$""")
+_QUOTED = regex(r"""^[\s,\[\]{}#&*!|>'"%@`]|^[-?:]\s|^---|^\.\.\.|:\s|\s#|[\s:]$""")
 
 
 class UnsetVariableError(InputError):

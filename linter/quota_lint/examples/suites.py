@@ -16,14 +16,15 @@ from quota_lint.examples.definitions import try_definition
 from quota_lint.examples.policies import try_policy
 from quota_lint.examples.trials import ExampleResult
 from quota_lint.model.errors import InputError
+from quota_lint.model.regex import regex
 from quota_lint.model.values import Map
 from quota_lint.source.tree import is_within
 
 # These only choose the files to read in a folder that may hold any YAML. What they choose is then validated.
-_POLICY_KEY = re.compile(r"""^["']?(?:assert|target|severity)["']? *:""", re.MULTILINE)
-_ID_KEY = re.compile(r"""^["']?id["']? *:""", re.MULTILINE)
-_DEFINITION_KEY = re.compile(r"""^["']?(?:makes|injects|generates)["']? *:""", re.MULTILINE)
-_MANIFEST_KEY = re.compile(r"^apiVersion:", re.MULTILINE)
+_POLICY_KEY = regex(r"""^["']?(?:assert|target|severity)["']? *:""", re.MULTILINE)
+_ID_KEY = regex(r"""^["']?id["']? *:""", re.MULTILINE)
+_DEFINITION_KEY = regex(r"""^["']?(?:makes|injects|generates)["']? *:""", re.MULTILINE)
+_MANIFEST_KEY = regex(r"^apiVersion:", re.MULTILINE)
 
 
 class Suite(NamedTuple):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from quota_lint.config.policies import Example, Policy, built_in_policies, check
 from quota_lint.config.project import Project
 from quota_lint.model.finding import Finding
 from quota_lint.model.origin import Label, Origin, Place
+from quota_lint.model.regex import regex
 from quota_lint.pipeline import lint_with
 from quota_lint.report.report import Report
 from quota_lint.source.memory import MemoryTree
@@ -20,7 +20,7 @@ from quota_lint.source.scalars import Dialect
 UNREADABLE = "unreadable-input"
 
 _FILE = "example.yaml"
-_MARK = re.compile(r"\s# here\s*$")
+_MARK = regex(r"\s# here\s*$")
 
 
 class ExampleResult(NamedTuple):

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
+from quota_lint.model.regex import regex
+
 # Thousandths, the finest amount that the API server keeps. Integers are exact, and much faster than fractions.
 Quantity = int
 ONE: Quantity = 1000
@@ -13,8 +15,8 @@ GIBI: Quantity = ONE * 1024**3
 
 _BINARY = {f"{letter}i": 1024**power for power, letter in enumerate("KMGTPE", 1)}
 _DECIMAL = {"n": -9, "u": -6, "m": -3, "": 0, "k": 3, "M": 6, "G": 9, "T": 12, "P": 15, "E": 18}
-_GRAMMAR = re.compile(r"([+-]?)(\d{0,128})(?:\.(\d{0,64}))?(?:[eE]([+-]?\d\d?)|([KMGTPE]i|[numkMGTPE])?)", re.ASCII)
-_BYTES = re.compile(r"memory|storage|hugepages-", re.IGNORECASE)
+_GRAMMAR = regex(r"([+-]?)(\d{0,128})(?:\.(\d{0,64}))?(?:[eE]([+-]?\d\d?)|([KMGTPE]i|[numkMGTPE])?)", re.ASCII)
+_BYTES = regex(r"memory|storage|hugepages-", re.IGNORECASE)
 
 
 def parse_quantity(value: object) -> Quantity | None:

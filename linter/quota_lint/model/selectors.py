@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 from quota_lint.model.errors import InputError
 from quota_lint.model.origin import Origin
+from quota_lint.model.regex import regex
 from quota_lint.model.values import Map
 
 OPERATORS = ("In", "NotIn", "Exists", "DoesNotExist")
 NAME_LABEL = "kubernetes.io/metadata.name"  # the server puts it on every namespace
 
 _KEY = r"[A-Za-z0-9][\w./-]*+"
-_TERM = re.compile(
+_TERM = regex(
     rf"\s*+(?:!\s*+(?P<absent>{_KEY})"
     rf"|(?P<key>{_KEY})(?:\s*+(?P<sign>==|!=|=)\s*+(?P<value>[\w.-]*+)|\s++(?P<word>in|notin)\s*+\((?P<set>[\w.,\s-]*+)\))?)"
     r"\s*+(?:,(?!\s*$)|$)",

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 
-_SEPARATORS = re.compile(r"[-_./]")
+from quota_lint.model.regex import regex
+
+_SEPARATORS = regex(r"[-_./]")
 # In a word shorter than this, another letter is another product: `rwo` and `rwx`, `ebs` and `efs`.
 _SHORT_WORD = 5
 _INDEXED = 64

@@ -6,17 +6,17 @@ The typed getters treat null as absent, and raise InputError at the field when i
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar, overload
 
 from quota_lint.model.errors import InputError, UnknownValueError
 from quota_lint.model.origin import Key, Locator, Origin, Written
+from quota_lint.model.regex import regex
 
 T = TypeVar("T")
 
 _new = tuple.__new__  # a NamedTuple's own constructor is Python, and takes three times as long
-_PLACEHOLDER = re.compile(r"\$[{(A-Z_]|\{\{|^<[\w:#/. -]+>$|^ENC\[")
+_PLACEHOLDER = regex(r"\$[{(A-Z_]|\{\{|^<[\w:#/. -]+>$|^ENC\[")
 _TYPE_NAMES = {
     "bool": "a boolean",
     "int": "a number",

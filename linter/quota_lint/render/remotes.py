@@ -5,8 +5,10 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from quota_lint.model.regex import regex
+
 # The ways in which kustomize lets an address begin: with a scheme, as scp does, or with a bare `github.com`.
-_HOST = re.compile(
+_HOST = regex(
     r"(?P<file>file://)|(?:https?|ssh)://[^/]+/|[a-z][a-z\d-]*@[^/:]+[/:]|(?P<github>github\.com[/:])", re.IGNORECASE
 )
 _REPOSITORY_PATHS = (
@@ -15,8 +17,8 @@ _REPOSITORY_PATHS = (
     r"(.+?\.git)(?:/|$)(.*)",
     r"([^/]+/[^/]+)/?(.*)",
 )
-_FILE = re.compile(r"https?://[^?#]+\.(?:ya?ml|json)(?:[?#].*)?", re.IGNORECASE)
-_CREDENTIALS = re.compile(r"(?:(?<=://)|^(?=[^/]*@))(?!git@).*@(?!sha256:)|(?<=[?&])[\w.-]+=[^\s&\"']+")
+_FILE = regex(r"https?://[^?#]+\.(?:ya?ml|json)(?:[?#].*)?", re.IGNORECASE)
+_CREDENTIALS = regex(r"(?:(?<=://)|^(?=[^/]*@))(?!git@).*@(?!sha256:)|(?<=[?&])[\w.-]+=[^\s&\"']+")
 
 
 class RemoteChart(NamedTuple):

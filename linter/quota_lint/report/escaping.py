@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 
+from quota_lint.model.regex import regex
+
 # Control characters and those that reorder or break a line; and `##[`, a CI runner's command anywhere in a line.
-_ACTIVE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]|(?<=##)\[")
-_MARKUP = re.compile(r"[\\`*_~\[\]<|&$]|(?<!-)>")
+_ACTIVE = regex(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]|(?<=##)\[")
+_MARKUP = regex(r"[\\`*_~\[\]<|&$]|(?<!-)>")
 # GitHub finds mentions, issues, emoji and addresses after it has undone escapes, so an invisible joiner breaks them up.
-_LINKED = re.compile(r"(?<=[@#])(?=\w)|(?<=:)(?=[a-z/:+-])|(?<=www)(?=\.)", re.IGNORECASE)
+_LINKED = regex(r"(?<=[@#])(?=\w)|(?<=:)(?=[a-z/:+-])|(?<=www)(?=\.)", re.IGNORECASE)
 
 
 def printable(text: str) -> str:

@@ -8,15 +8,14 @@ from typing import NamedTuple
 
 from quota_lint.model.finding import Finding
 from quota_lint.model.origin import Place
+from quota_lint.model.regex import regex
 from quota_lint.report.escaping import printable
 from quota_lint.report.secrets import GeneratorInputs, secret_lines
 from quota_lint.source.reader import Reader
 
 _WIDTH = 100
 _LARGEST_FILE = 2_000_000  # past this, looking for secrets would take longer than an excerpt is worth
-_SENSITIVE = re.compile(
-    r"secret(?!s\b)|passw|token|credential|api_?key|private.key|stringdata|://[^/\s]*@", re.IGNORECASE
-)
+_SENSITIVE = regex(r"secret(?!s\b)|passw|token|credential|api_?key|private.key|stringdata|://[^/\s]*@", re.IGNORECASE)
 
 
 class Excerpt(NamedTuple):

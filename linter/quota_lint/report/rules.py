@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Collection, Iterator
 
 from quota_lint.config.policies import Policy
 from quota_lint.config.project import Project
 from quota_lint.config.settings import CONFIG_NAME, Config
+from quota_lint.model.regex import regex
 from quota_lint.report.colour import Painter, Style
 from quota_lint.report.escaping import printable
 
-_CI_COMMAND = re.compile(r"^(\s*):(?=:)")
+_CI_COMMAND = regex(r"^(\s*):(?=:)")
 
 
 def listing(policies: Collection[Policy], project: Project, paint: Painter) -> Iterator[str]:

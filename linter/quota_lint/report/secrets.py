@@ -10,14 +10,15 @@ from pathlib import PurePosixPath
 
 from quota_lint.model.errors import InputError
 from quota_lint.model.origin import Origin, Place
+from quota_lint.model.regex import regex
 from quota_lint.render.kustomize.kustomization import find_kustomization
 from quota_lint.source.documents import split_documents
 from quota_lint.source.reader import Reader
 
-_SECRET_OBJECT = re.compile(r"""^kind: *["']?Secret\b|"kind" *: *"Secret"|\bstringData\b""", re.MULTILINE)
+_SECRET_OBJECT = regex(r"""^kind: *["']?Secret\b|"kind" *: *"Secret"|\bstringData\b""", re.MULTILINE)
 # A key, and the lines beneath it: those that are indented further, list entries, comments and blanks.
-_GENERATOR = re.compile(r"^( *+).*secretGenerator.*(?:\n(?:\1[ -].*| *#.*| *$))*", re.MULTILINE | re.IGNORECASE)
-_BETWEEN_VALUES = re.compile(r"""[\n,\[\]{}"'=]|- |: | #|&\S+""")
+_GENERATOR = regex(r"^( *+).*secretGenerator.*(?:\n(?:\1[ -].*| *#.*| *$))*", re.MULTILINE | re.IGNORECASE)
+_BETWEEN_VALUES = regex(r"""[\n,\[\]{}"'=]|- |: | #|&\S+""")
 
 
 def secret_lines(text: str) -> Iterator[int]:

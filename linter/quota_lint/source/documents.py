@@ -11,6 +11,7 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from quota_lint.model import limits
 from quota_lint.model.errors import InputError
 from quota_lint.model.origin import Key, Origin, Place, Written
+from quota_lint.model.regex import regex
 from quota_lint.model.values import Map, Seq, type_name
 from quota_lint.source.builder import Builder, transplant
 from quota_lint.source.identity import Identity, plain_identity
@@ -18,15 +19,15 @@ from quota_lint.source.layout import Entry, Layout, Span
 from quota_lint.source.parser import Positions, parse
 from quota_lint.source.scalars import Dialect
 
-_SEPARATOR = re.compile(r"\n---(?=[\s#]|$)")
-_DIRECTIVE = re.compile(r"^%YAML .*", re.MULTILINE)
-_JSON_OBJECT = re.compile(r'\s*+\{\s*+"')
-_NEXT_JSON_OBJECT = re.compile(r'\}\s*+(?<=\n)(?=\{\s*+")')
+_SEPARATOR = regex(r"\n---(?=[\s#]|$)")
+_DIRECTIVE = regex(r"^%YAML .*", re.MULTILINE)
+_JSON_OBJECT = regex(r'\s*+\{\s*+"')
+_NEXT_JSON_OBJECT = regex(r'\}\s*+(?<=\n)(?=\{\s*+")')
 _UNREAD = object()
 _SHORT = 1000  # characters
 _QUICK_TO_READ = 20_000
 _MANY_BRACKETS = 8000
-_DEEP = re.compile(rf"(?:[\[{{][^\[\]{{}}]*+){{{limits.NESTING}}}")
+_DEEP = regex(rf"(?:[\[{{][^\[\]{{}}]*+){{{limits.NESTING}}}")
 _MANY_STEPS = 200_000_000
 
 

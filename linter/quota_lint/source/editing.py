@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 from quota_lint.model.errors import InputError
 from quota_lint.model.origin import Place, Written
+from quota_lint.model.regex import regex
 from quota_lint.source.overwriting import rewrite
 from quota_lint.source.parser import has_unicode_breaks
 from quota_lint.source.reader import Reader
 
-_LINE_END = re.compile(r"(\r\n|\r|\n)")
-_NUMBER = re.compile(r"[-+]?[\d._]+(?:[eE][-+]?\d+)?")
+_LINE_END = regex(r"(\r\n|\r|\n)")
+_NUMBER = regex(r"[-+]?[\d._]+(?:[eE][-+]?\d+)?")
 _CODECS = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8")
 _CHANGED = "the file has changed since it was read"
 

@@ -5,24 +5,23 @@ Most bytes of a repository are CRDs, RBAC and the like, of which only the identi
 
 from __future__ import annotations
 
-import re
-
 from ruamel.yaml.error import YAMLError
 
+from quota_lint.model.regex import regex
 from quota_lint.source.parser import has_unicode_breaks, parse
 from quota_lint.source.scalars import WORDS, Dialect
 
 Identity = tuple[str, str, str, str]  # apiVersion, kind, name and namespace
 
 _WORD = r""" +(["']?)(?P<word>[A-Za-z][\w./:-]*+)\1 *(?: #.*)?(?=\n(?!{indent} |\s*\n\s)|\Z)"""
-_API_VERSION = re.compile(r"\napiVersion:" + _WORD.format(indent=""))
-_KIND = re.compile(r"\nkind:" + _WORD.format(indent=""))
-_METADATA = re.compile(r"\nmetadata: *(\n  [a-z].*(?:\n(?:[ #].*|(?=\n)))*+)")
-_NAME = re.compile(r"\n  name:" + _WORD.format(indent="  "))
-_NAMESPACE = re.compile(r"\n  namespace:" + _WORD.format(indent="  "))
-_TOP_LEVEL_KEY = re.compile(r"\n([^\s#-][^:\n]*+)")
-_UNUSUAL = re.compile(r"""\n  (?:["'?&*!<]|name(?:space)? )""")
-_OPENS = re.compile(r"""[{\["']""")
+_API_VERSION = regex(r"\napiVersion:" + _WORD.format(indent=""))
+_KIND = regex(r"\nkind:" + _WORD.format(indent=""))
+_METADATA = regex(r"\nmetadata: *(\n  [a-z].*(?:\n(?:[ #].*|(?=\n)))*+)")
+_NAME = regex(r"\n  name:" + _WORD.format(indent="  "))
+_NAMESPACE = regex(r"\n  namespace:" + _WORD.format(indent="  "))
+_TOP_LEVEL_KEY = regex(r"\n([^\s#-][^:\n]*+)")
+_UNUSUAL = regex(r"""\n  (?:["'?&*!<]|name(?:space)? )""")
+_OPENS = regex(r"""[{\["']""")
 _NOT_TEXT = frozenset(WORDS[Dialect.KUBECTL]) - {""}
 
 

@@ -12,6 +12,8 @@ from _ruamel_yaml import CParser
 from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.events import ScalarEvent
 
+from quota_lint.model.regex import regex
+
 T = TypeVar("T")
 
 # It refuses `{image: nginx:1.27}`, `"it\'s"`, and the two escapes with which JSON writes an emoji. Such a document is
@@ -19,10 +21,10 @@ T = TypeVar("T")
 _TOO_STRICT = ("found unexpected ':'", "found unknown escape character", "found invalid Unicode character escape code")
 _COLON, _BACKSLASH = "\ufdd0", "\ufdd1"
 _PAIR = r"(?i:ud[89ab][\da-f]{2}.ud[c-f][\da-f]{2})"
-_INNER_COLON = re.compile(r"""["'{}\[\],]\s*+:|(:)(?=\S)""")
-_YAML_ESCAPE = re.compile(r"\\(?:\\|('))")
-_JSON_ESCAPE = re.compile(rf"\\(?:\\|('|{_PAIR}))")
-_MASKED_ESCAPE = re.compile(rf"{_BACKSLASH}(?:'|({_PAIR}))")
+_INNER_COLON = regex(r"""["'{}\[\],]\s*+:|(:)(?=\S)""")
+_YAML_ESCAPE = regex(r"\\(?:\\|('))")
+_JSON_ESCAPE = regex(rf"\\(?:\\|('|{_PAIR}))")
+_MASKED_ESCAPE = regex(rf"{_BACKSLASH}(?:'|({_PAIR}))")
 
 
 def parse(text: str, use: Callable[[CParser], T]) -> T:

@@ -9,6 +9,8 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import Any
 
+from quota_lint.model.regex import regex
+
 
 class Dialect(StrEnum):
     KUBECTL = "kubectl"  # YAML 1.1, as in Helm, Argo CD directories and kustomization files: `yes` is true
@@ -26,12 +28,10 @@ WORDS = {
 }
 NUMBER_STARTS = frozenset("0123456789+-.")
 
-_INTEGER = re.compile(r"[-+]?(?:0[xX][\da-fA-F]{1,16}|0[bB][01]{1,64}|0[oO]?(?P<octal>[0-7]{1,22})|[1-9]\d{0,18}|0)")
-_FLOAT = re.compile(r"[-+]?(?:\.\d+|\d+(?:\.\d*)?)(?:[eE][-+]?\d+)?", re.ASCII)
-_NOT_FINITE = re.compile(r"[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN)")
-_TIMESTAMP = re.compile(
-    r"(\d{4})-(\d\d?)-(\d\d?)(?:[Tt ](\d\d?):(\d\d?):(\d\d?)(?:\.(\d+))?(Z|[-+]\d\d:\d\d)?)?", re.ASCII
-)
+_INTEGER = regex(r"[-+]?(?:0[xX][\da-fA-F]{1,16}|0[bB][01]{1,64}|0[oO]?(?P<octal>[0-7]{1,22})|[1-9]\d{0,18}|0)")
+_FLOAT = regex(r"[-+]?(?:\.\d+|\d+(?:\.\d*)?)(?:[eE][-+]?\d+)?", re.ASCII)
+_NOT_FINITE = regex(r"[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN)")
+_TIMESTAMP = regex(r"(\d{4})-(\d\d?)-(\d\d?)(?:[Tt ](\d\d?):(\d\d?):(\d\d?)(?:\.(\d+))?(Z|[-+]\d\d:\d\d)?)?", re.ASCII)
 
 
 @lru_cache(maxsize=4096)

@@ -19,11 +19,12 @@ from functools import cached_property
 from quota_lint.model import limits
 from quota_lint.model.errors import FileSizeError, InputError, LimitError, LostInputError, SubmoduleError
 from quota_lint.model.origin import Origin, Place
+from quota_lint.model.regex import regex
 
 NO_SUCH_FILE = "no such file"
 
 _NEVER_SCANNED = frozenset({"node_modules", ".venv", ".terraform"})
-_SUBMODULE_PATH = re.compile(r'^\s*path\s*=\s*"?([^"\r\n]*[^"\s/])', re.MULTILINE)
+_SUBMODULE_PATH = regex(r'^\s*path\s*=\s*"?([^"\r\n]*[^"\s/])', re.MULTILINE)
 
 
 class EntryType(StrEnum):

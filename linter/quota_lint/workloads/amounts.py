@@ -11,12 +11,13 @@ from quota_lint.model.namespace import Namespace
 from quota_lint.model.objects import Object
 from quota_lint.model.pods import Amount
 from quota_lint.model.quantity import MEBI, ONE, Quantity, counts_bytes, parse_quantity
+from quota_lint.model.regex import regex
 from quota_lint.model.values import Map, is_placeholder
 from quota_lint.source.scalars import as_text
 
 # No node has this many CPUs to give one container, and it is a round number of millicores.
 _FORGOTTEN_MILLI = 200 * ONE
-_NEAR_MISS = re.compile(r"\s*([\d.]+)\s*([kmgtpe])(i?)b?\s*", re.IGNORECASE)
+_NEAR_MISS = regex(r"\s*([\d.]+)\s*([kmgtpe])(i?)b?\s*", re.IGNORECASE)
 
 
 class Measure(Enum):

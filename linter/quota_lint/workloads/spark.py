@@ -9,6 +9,7 @@ from quota_lint.config.fields import Slot
 from quota_lint.model.objects import GroupKind
 from quota_lint.model.pods import Amount, ContainerRole, Pod
 from quota_lint.model.quantity import MEBI
+from quota_lint.model.regex import regex
 from quota_lint.model.values import Map
 from quota_lint.model.workload import Counts, Workload
 from quota_lint.source.scalars import as_text
@@ -17,7 +18,7 @@ from quota_lint.workloads.generated import gathered, with_containers
 from quota_lint.workloads.scaling import quoted_count
 from quota_lint.workloads.shapes import injected, priority_class, read_container, read_pod
 
-_JVM_SIZE = re.compile(r"([0-9]{1,18})(b|[kmgtp]b?)?")
+_JVM_SIZE = regex(r"([0-9]{1,18})(b|[kmgtp]b?)?")
 _LEAST_OVERHEAD = 384  # in Mi, like every size here
 
 

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from quota_lint.model.objects import CLAIM, STATEFUL_SET, GroupKind
+from quota_lint.model.regex import regex
 from quota_lint.model.workload import Counts, Workload
 from quota_lint.workloads.context import ClusterIndex, Context, WorkloadReader, per_cluster
 from quota_lint.workloads.scaling import replicas
 from quota_lint.workloads.shapes import read_claim, read_template
 
-_NUMBERED = re.compile(r"(.+)-(0|[1-9][0-9]{0,8})")
+_NUMBERED = regex(r"(.+)-(0|[1-9][0-9]{0,8})")
 
 
 def claim(context: Context) -> Iterator[Workload]:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 
 from quota_lint.model.analysis import Analysis
 from quota_lint.model.budget import Budget
 from quota_lint.model.cluster import Cluster
+from quota_lint.model.regex import regex
 
-_WORD = re.compile(r"[^\W_]+")
+_WORD = regex(r"[^\W_]+")
 _Key = tuple[str, str, str, str]  # system, cluster, namespace, title
 
 

@@ -9,6 +9,7 @@ from functools import lru_cache
 from posixpath import basename
 from typing import NamedTuple
 
+from quota_lint.model.regex import regex
 from quota_lint.source.tree import lineage, parent
 
 Words = frozenset[str]
@@ -25,13 +26,13 @@ _EXAMPLE_FOLDERS = frozenset(
     {".github", "example", "examples", "sample", "samples", "tutorial", "tutorials"}
     | {"fixture", "fixtures", "testdata", "test-data"}
 )
-_EXAMPLE_ENDING = re.compile(r"\.(?:(?:example|sample)(?:\.\w+)?|dist|bak|backup|orig|old|disabled)$")
+_EXAMPLE_ENDING = regex(r"\.(?:(?:example|sample)(?:\.\w+)?|dist|bak|backup|orig|old|disabled)$")
 # These usually hold what is not deployed, but an application or an environment may be called so.
 _SPARE_FOLDERS = frozenset(
     {"doc", "docs", "documentation", "test", "testing", "tests", "e2e", "hack", "scratch"}
     | {"old", "archive", "archived", "deprecated"}
 )
-_PLACEHOLDER = re.compile(r"\{\{[^{}]*\}\}|\$\{[^{}]*\}")
+_PLACEHOLDER = regex(r"\{\{[^{}]*\}\}|\$\{[^{}]*\}")
 
 
 class NamedAside(NamedTuple):

@@ -9,17 +9,18 @@ from quota_lint.deploy.kinds import UNVERSIONED_KINDS
 from quota_lint.model.causes import Cause
 from quota_lint.model.cluster import UNNAMED
 from quota_lint.model.objects import GroupKind
+from quota_lint.model.regex import regex
 
 _VALUE = r"""["']?[ \t]*[:=][ \t]*["']?"""
-_KIND = re.compile(rf"kind{_VALUE}([A-Za-z]\w*)")
-_GROUP = re.compile(rf"apiVersion{_VALUE}(?:([\w.-]+)/)?v")
-_TOP_LEVEL = re.compile(r"""^["']?(?:kind|apiVersion)\b.*""", re.MULTILINE)
-_HOLDS_OBJECTS = re.compile(r"^(?:items|objects):", re.MULTILINE)
-_TOP_KIND = re.compile(r"""^(?:["']?kind|[ \t]{1,4}"kind)["']?[ \t]*:|\A\s*\{[^{]*"kind"\s*:""", re.MULTILINE)
-_METADATA = re.compile(r"""^["']?metadata["']?[ \t]*:""", re.MULTILINE)
-_NAMESPACE = re.compile(r"""amespace["']?[ \t]*[:=]\s*["']?([^\s"',]+?)\}*(?![^\s"',])""")
-_LABEL = re.compile(r"[a-z\d][a-z\d-]*")
-_TEMPLATE = re.compile(r"\{\{|\{%|^\s*%\{|^#@", re.MULTILINE)
+_KIND = regex(rf"kind{_VALUE}([A-Za-z]\w*)")
+_GROUP = regex(rf"apiVersion{_VALUE}(?:([\w.-]+)/)?v")
+_TOP_LEVEL = regex(r"""^["']?(?:kind|apiVersion)\b.*""", re.MULTILINE)
+_HOLDS_OBJECTS = regex(r"^(?:items|objects):", re.MULTILINE)
+_TOP_KIND = regex(r"""^(?:["']?kind|[ \t]{1,4}"kind)["']?[ \t]*:|\A\s*\{[^{]*"kind"\s*:""", re.MULTILINE)
+_METADATA = regex(r"""^["']?metadata["']?[ \t]*:""", re.MULTILINE)
+_NAMESPACE = regex(r"""amespace["']?[ \t]*[:=]\s*["']?([^\s"',]+?)\}*(?![^\s"',])""")
+_LABEL = regex(r"[a-z\d][a-z\d-]*")
+_TEMPLATE = regex(r"\{\{|\{%|^\s*%\{|^#@", re.MULTILINE)
 
 _TEMPLATE_ENDINGS = (".tpl", ".tmpl", ".template", ".gotmpl", ".j2", ".jinja", ".jinja2", ".erb", ".tftpl", ".envsubst")
 _LANGUAGES = {
@@ -30,7 +31,7 @@ _LANGUAGES = {
     ".nix": Cause.NIX,
 }
 # How Terraform and the Jsonnet libraries name a kind: `"kubernetes_stateful_set_v1"`, `statefulSet.new(`.
-_CONSTRUCTOR = re.compile(r'resource\s+"(?:kubernetes_)?(\w+?)(?:_v\d\w*)?"|(\w+)\.new\(')
+_CONSTRUCTOR = regex(r'resource\s+"(?:kubernetes_)?(\w+?)(?:_v\d\w*)?"|(\w+)\.new\(')
 _RELEASE: GroupKind = ("helm.toolkit.fluxcd.io", "HelmRelease")  # stands for a release by any tool
 _BY_LOWER_NAME = {kind[1].lower(): kind for kind in (*UNVERSIONED_KINDS, _RELEASE)}
 

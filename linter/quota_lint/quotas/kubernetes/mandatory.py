@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ from quota_lint.model.finding import Fault
 from quota_lint.model.origin import Origin
 from quota_lint.model.pods import Container, Pod
 from quota_lint.model.prose import listed
+from quota_lint.model.regex import regex
 from quota_lint.model.workload import Profile, Workload
 from quota_lint.quotas.kubernetes.footprint import side_of
 from quota_lint.quotas.kubernetes.keys import canonical
@@ -17,7 +17,7 @@ from quota_lint.quotas.kubernetes.quota import Quota
 
 DOCKER_FIX = "drop limits.cpu from the quota, since a CPU limit on Docker-in-Docker throttles all that runs inside it"
 
-_DOCKER_IN_DOCKER = re.compile(r"\bdind\b")
+_DOCKER_IN_DOCKER = regex(r"\bdind\b")
 
 
 class Omission(NamedTuple):

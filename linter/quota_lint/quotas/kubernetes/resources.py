@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
+from quota_lint.model.regex import regex
 
 COMPUTE = ("cpu", "memory")
 HUGEPAGES = "hugepages-"
 
 _LABEL = r"[a-z0-9](?:[-a-z0-9]*[a-z0-9])?"
-_QUALIFIED = re.compile(rf"(?:{_LABEL}(?:\.{_LABEL})*/)?[A-Za-z0-9](?:[-A-Za-z0-9_.]{{0,61}}[A-Za-z0-9])?")
+_QUALIFIED = regex(rf"(?:{_LABEL}(?:\.{_LABEL})*/)?[A-Za-z0-9](?:[-A-Za-z0-9_.]{{0,61}}[A-Za-z0-9])?")
 _LONGEST = 253 + 1 + 63
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from quota_lint.model.budget import Consumer, Part
@@ -13,6 +12,7 @@ from quota_lint.model.namespace import Namespace
 from quota_lint.model.objects import CLAIM, SERVICE, STORAGE_CLASS, Object
 from quota_lint.model.pods import Amount, Claim
 from quota_lint.model.quantity import ONE
+from quota_lint.model.regex import regex
 from quota_lint.model.values import is_placeholder
 from quota_lint.model.workload import Counts, Rollout
 from quota_lint.quotas.osc.tiers import Tiers
@@ -20,7 +20,7 @@ from quota_lint.workloads.context import ClusterIndex, name_at
 
 _SNAPSHOT = ("snapshot.storage.k8s.io", "VolumeSnapshot")
 _INTERNAL = tuple(f"service.beta.kubernetes.io/{name}-load-balancer-internal" for name in ("onmetal", "ironcore"))
-_ORDINAL = re.compile(r"-\d+$")
+_ORDINAL = regex(r"-\d+$")
 
 
 class ShootContents:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
-
 from quota_lint.model.causes import Cause
 from quota_lint.model.errors import InputError
 from quota_lint.model.gaps import Gap
 from quota_lint.model.objects import Object
 from quota_lint.model.origin import Origin
+from quota_lint.model.regex import regex
 from quota_lint.model.values import Map
 
 FAST = "fast"
@@ -17,7 +16,7 @@ _TIERS = (FAST, "slow")
 _NO_TIER = "none"
 _BY_NAME = {"": FAST, "default": FAST} | {tier: tier for tier in _TIERS}
 # What these serve is carved out of disks that are already counted.
-_SELF_HOSTED = re.compile(r"ceph|longhorn|nfs|smb|openebs|topolvm|linstor|local-path|hostpath|no-provisioner")
+_SELF_HOSTED = regex(r"ceph|longhorn|nfs|smb|openebs|topolvm|linstor|local-path|hostpath|no-provisioner")
 
 
 class Tiers:

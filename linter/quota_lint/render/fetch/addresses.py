@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from quota_lint.model.regex import regex
 from quota_lint.render.remotes import Remote, RemoteChart
 
 _USER = r"\w[\w.~%:+=!$*-]*@"
@@ -11,11 +12,11 @@ _HOST = r"(?:[A-Za-z\d][\w.-]*|\[[\da-fA-F:]+\])"
 _PATH = r"[\w.~%+=@/-]*"
 _PLACE = rf"(?:{_USER})?{_HOST}(?::\d+)?(?:/{_PATH})?"
 
-_CHART_REPOSITORY = re.compile(rf"(?:https?|oci)://{_PLACE}(?:\?[\w.~%&=:+-]*)?", re.ASCII)
-_CHART_NAME = re.compile(r"\w[\w.-]*(?:/\w[\w.-]*)*", re.ASCII)
-_CHART_VERSION = re.compile(r"(?!-)[\w.*+^~<>=!|,: -]*", re.ASCII)
-_GIT_URL = re.compile(rf"(?:https?|ssh|git)://{_PLACE}|\w[\w.-]*@{_HOST}:(?!-){_PATH}", re.ASCII)
-_GIT_REF = re.compile(r"(?:\w[\w./+@-]*)?", re.ASCII)
+_CHART_REPOSITORY = regex(rf"(?:https?|oci)://{_PLACE}(?:\?[\w.~%&=:+-]*)?", re.ASCII)
+_CHART_NAME = regex(r"\w[\w.-]*(?:/\w[\w.-]*)*", re.ASCII)
+_CHART_VERSION = regex(r"(?!-)[\w.*+^~<>=!|,: -]*", re.ASCII)
+_GIT_URL = regex(rf"(?:https?|ssh|git)://{_PLACE}|\w[\w.-]*@{_HOST}:(?!-){_PATH}", re.ASCII)
+_GIT_REF = regex(r"(?:\w[\w./+@-]*)?", re.ASCII)
 
 
 def objection(remote: Remote) -> str:

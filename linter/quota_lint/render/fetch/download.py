@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import os
-import re
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from quota_lint.model.errors import InputError
 from quota_lint.model.origin import Origin
+from quota_lint.model.regex import regex
 from quota_lint.render.fetch.freshness import is_chart
 from quota_lint.render.fetch.programs import FetchError, Programs
 from quota_lint.render.remotes import RemoteChart, RemoteRepository
 from quota_lint.source.git import without_repository
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
-_SHORT_COMMIT = re.compile(r"[\da-f]{7,39}")
+_SHORT_COMMIT = regex(r"[\da-f]{7,39}")
 
 
 def download_chart(chart: RemoteChart, origin: Origin, scratch: Path, programs: Programs) -> Path:

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import json
 import os
-import re
 from hashlib import file_digest, sha256
 from pathlib import Path
 
 from quota_lint.model.errors import InputError
 from quota_lint.model.origin import Origin, Place
+from quota_lint.model.regex import regex
 from quota_lint.render.helm.archive import ArchiveTree
 from quota_lint.render.remotes import Remote, RemoteChart
 
 _EXACT_VERSION = r"v?\d+\.\d+\.\d+(?:[-+][\w.+-]+)?"
-_PINNED_CHART = re.compile(rf"=?{_EXACT_VERSION}|sha256:\w+")
-_PINNED_REF = re.compile(rf"(?:[\w./-]*[/-])?{_EXACT_VERSION}|[\da-f]{{7,64}}")  # unlike `v1` or `stable`
+_PINNED_CHART = regex(rf"=?{_EXACT_VERSION}|sha256:\w+")
+_PINNED_REF = regex(rf"(?:[\w./-]*[/-])?{_EXACT_VERSION}|[\da-f]{{7,64}}")  # unlike `v1` or `stable`
 
 
 def is_current(remote: Remote, entry: Path) -> bool:

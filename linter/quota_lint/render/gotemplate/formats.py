@@ -8,16 +8,17 @@ from collections.abc import Iterator
 from typing import Any
 
 from quota_lint.model.errors import InputError
+from quota_lint.model.regex import regex
 from quota_lint.render.gotemplate.errors import TemplateError, bounded
 from quota_lint.render.gotemplate.values import Unknown, kind_of, printed, quoted
 from quota_lint.source.documents import Document
 from quota_lint.source.scalars import Dialect, resolve
 
-_VERB = re.compile(r"%([-+0 #]*)(\d{0,6})(?:\.(\d{0,3}))?(.|$)", re.DOTALL)
+_VERB = regex(r"%([-+0 #]*)(\d{0,6})(?:\.(\d{0,3}))?(.|$)", re.DOTALL)
 _VERBS = {"string": "sqv", "int": "dxXov", "float64": "feEv", "bool": "tv"}
-_PLAIN = re.compile(r"(?:[\w/$(]|-(?=[\w-]))(?:[\w/$().@=+*-]|:(?=\w|/)| (?=\w))*+", re.ASCII)
-_DATE_OR_TIME = re.compile(r"\d{4}-\d\d?-\d|[-+]?[\d_]+:\d")
-_NOT_FINITE = re.compile(r"[-+]?\.(?:inf|nan)", re.IGNORECASE)
+_PLAIN = regex(r"(?:[\w/$(]|-(?=[\w-]))(?:[\w/$().@=+*-]|:(?=\w|/)| (?=\w))*+", re.ASCII)
+_DATE_OR_TIME = regex(r"\d{4}-\d\d?-\d|[-+]?[\d_]+:\d")
+_NOT_FINITE = regex(r"[-+]?\.(?:inf|nan)", re.IGNORECASE)
 _HTML = {ord(character): f"\\u{ord(character):04x}" for character in "<>&\u2028\u2029"}
 
 

@@ -7,18 +7,19 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from quota_lint.model.regex import regex
 from quota_lint.render.gotemplate.errors import TemplateError, check_depth
 
 _SPACE = " \t\r\n"
-_TOKEN = re.compile(
+_TOKEN = regex(
     r"""(?P<trim>[ \t\r\n]++-\}\})|[ \t\r\n]*+(?:(?P<close>\}\})"""
     r"""|(?P<text>"(?:[^"\\\n]|\\.)*+"|`[^`]*+`)|(?P<character>'(?:[^'\\\n]|\\.)++')"""
     r"""|(?P<number>[-+]?\.?[0-9](?:[eE][-+]|[\w.])*+)|(?P<path>\$\w*+(?:\.\w++)*+|(?:\.[^\W\d]\w*+)++|\.)"""
     r"""|(?P<word>\w++(?:\.\w++)*+)|(?P<sign>:=|[=|(,]|\)(?:\.\w++)*+))"""
 )
-_OPEN = re.compile(r"\{\{(-[ \t\r\n])?")
-_COMMENT = re.compile(r"/\*(?>.*?\*/)(?:(?P<trim>[ \t\r\n]-\}\})|\}\})", re.DOTALL)
-_ESCAPE = re.compile(r"\\(?:x([\da-fA-F]{2})|u([\da-fA-F]{4})|U([\da-fA-F]{8})|([0-3][0-7]{2})|(.))")
+_OPEN = regex(r"\{\{(-[ \t\r\n])?")
+_COMMENT = regex(r"/\*(?>.*?\*/)(?:(?P<trim>[ \t\r\n]-\}\})|\}\})", re.DOTALL)
+_ESCAPE = regex(r"\\(?:x([\da-fA-F]{2})|u([\da-fA-F]{4})|U([\da-fA-F]{8})|([0-3][0-7]{2})|(.))")
 _ESCAPED = dict(zip("abfnrtv\\\"'", "\a\b\f\n\r\t\v\\\"'", strict=True))
 _CONSTANTS = {"true": True, "false": False, "nil": None}
 _BLOCKS = ("if", "range", "with")

@@ -9,9 +9,11 @@ from copy import copy
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from quota_lint.model.regex import regex
+
 NO_VALUE = "<no value>"
 
-_UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_UNPRINTABLE = regex("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
 class Unknown(str):

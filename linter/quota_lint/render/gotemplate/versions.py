@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 
+from quota_lint.model.regex import regex
 from quota_lint.render.gotemplate.values import Struct
 
 _PART = r"(\d{1,18}|[xX*])"
 _VERSION = rf"v?{_PART}(?:\.{_PART})?(?:\.{_PART})?(?:-([\w.-]+))?(?:\+([\w.-]+))?"
-_TERM = re.compile(rf"[\s,]*+(!=|>=|=>|<=|=<|~>|[=<>~^]?)\s*+{_VERSION}[\s,]*+")
-_RANGE = re.compile(r"(?<!\S)(\S++)\s++-\s++(\S++)")
+_TERM = regex(rf"[\s,]*+(!=|>=|=>|<=|=<|~>|[=<>~^]?)\s*+{_VERSION}[\s,]*+")
+_RANGE = regex(r"(?<!\S)(\S++)\s++-\s++(\S++)")
 
 _Order = tuple[object, ...]
 

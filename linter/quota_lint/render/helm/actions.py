@@ -8,11 +8,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from quota_lint.model.origin import Origin, Place
+from quota_lint.model.regex import regex
 from quota_lint.render.helm.chart import Chart
 from quota_lint.render.helm.outline import STRING
 
-_ACTION = re.compile(r"\{\{-?\s*(?:/\*.*?(?:\*/ ?-?\}\}|\Z)|(.*?)(?:-?\}\}|\Z))", re.DOTALL)
-_OPENS = re.compile(r'(?:define|block)\s+"([^"]*)"|(?:if|range|with)\b')
+_ACTION = regex(r"\{\{-?\s*(?:/\*.*?(?:\*/ ?-?\}\}|\Z)|(.*?)(?:-?\}\}|\Z))", re.DOTALL)
+_OPENS = regex(r'(?:define|block)\s+"([^"]*)"|(?:if|range|with)\b')
 
 
 class ChartAction(NamedTuple):

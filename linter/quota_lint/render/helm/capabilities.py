@@ -9,6 +9,7 @@ from contextlib import suppress
 from quota_lint.config.settings import Version
 from quota_lint.model.errors import InputError
 from quota_lint.model.objects import Object
+from quota_lint.model.regex import regex
 from quota_lint.render.helm.actions import ActionRewrite, Actions, ChartAction
 
 # What every supported version of Kubernetes serves by default, subresources included.
@@ -48,7 +49,7 @@ _ADDED_IN = [
 _REMOVED_IN = [((1, 32), "flowcontrol.apiserver.k8s.io/v1beta3", "FlowSchema PriorityLevelConfiguration")]
 _BUILT_IN_GROUPS = {api.partition("/")[0] for api in _SERVED} | {"extensions", "resource.k8s.io"}
 
-_API = re.compile(r"([a-z][a-z\d.-]*)/v\d+(?:(?:alpha|beta)\d+)?(?:/\w+)?")
+_API = regex(r"([a-z][a-z\d.-]*)/v\d+(?:(?:alpha|beta)\d+)?(?:/\w+)?")
 _HAS = r"(?<![\w).$])(?:\$\w*)?(?:\.\w+)*\.Capabilities\.APIVersions\.Has\b"
 
 

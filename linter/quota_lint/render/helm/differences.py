@@ -11,15 +11,16 @@ from quota_lint.model.errors import InputError
 from quota_lint.model.gaps import Gap
 from quota_lint.model.objects import LIMIT_RANGE, QUOTA_KINDS, SERVICE, GroupKind, Object
 from quota_lint.model.origin import Key
+from quota_lint.model.regex import regex
 
 IsSized = Callable[[GroupKind], bool]  # whether an object's fields matter, beyond its being counted
 
-_UNSEEN = re.compile(
+_UNSEEN = regex(
     r"apiVersion|args|command|description|dnsConfig|env|envFrom|hostAliases|image|imagePull\w+|lifecycle|\w+Probe"
     r"|affinity|nodeSelector|ports|securityContext|selector|serviceAccountName|serviceName|tolerations"
     r"|topologySpreadConstraints|volumeMounts"
 )
-_SIZES_A_SIDECAR = re.compile(r"inject|cpu|memory", re.IGNORECASE)  # of the labels and annotations
+_SIZES_A_SIDECAR = regex(r"inject|cpu|memory", re.IGNORECASE)  # of the labels and annotations
 
 _Fields = dict[tuple[Key, ...], Any]
 

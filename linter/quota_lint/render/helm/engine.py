@@ -17,6 +17,7 @@ from quota_lint.model.errors import InputError, UnknownValueError
 from quota_lint.model.gaps import Gap
 from quota_lint.model.objects import BUILT_IN_KINDS, QUOTA_KINDS, GroupKind, Object
 from quota_lint.model.origin import Origin
+from quota_lint.model.regex import regex
 from quota_lint.model.values import Map, is_placeholder
 from quota_lint.render.helm.chart import Chart, ChartValues
 from quota_lint.render.helm.known_charts import KNOWN_CHARTS
@@ -40,8 +41,8 @@ if TYPE_CHECKING:
 
 HelmJobs = dict[str, "Future[JobResult]"]  # by all that goes into one, so that two revisions can share them
 
-_PRINTABLE = re.compile(r"[ -~]{0,253}")
-_KUBERNETES_VERSION = re.compile(r"v?\d+\.\d+[\w.+-]*", re.ASCII)
+_PRINTABLE = regex(r"[ -~]{0,253}")
+_KUBERNETES_VERSION = regex(r"v?\d+\.\d+[\w.+-]*", re.ASCII)
 
 
 def _is_built_in_sized(kind: GroupKind) -> bool:

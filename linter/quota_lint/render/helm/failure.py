@@ -6,7 +6,6 @@ here, or words that stand in the chart's templates.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from textwrap import shorten
 
@@ -14,6 +13,7 @@ from quota_lint.model.causes import Cause
 from quota_lint.model.errors import InputError
 from quota_lint.model.gaps import Gap
 from quota_lint.model.origin import Origin
+from quota_lint.model.regex import regex
 from quota_lint.render.helm.chart import Chart
 from quota_lint.render.helm.outline import STRING
 from quota_lint.render.helm.output import Installation
@@ -22,16 +22,16 @@ from quota_lint.render.helm.process import JobResult
 _VALUES_FIX = "give the value under `charts` in .quota-lint.yaml"
 _SEE_HELM = "run `helm template` to see the whole message"
 
-POSITION = re.compile(r"""([^\s"():]+/templates/[^\s"():]+):(\d+)""")
-_REFUSAL = re.compile(r"Error: execution error at \([^)]*\): ")
-_FORMAT_VERB = re.compile(r"%[-+#\d.]*[a-zA-Z]|\\n")
-_EXPRESSION = re.compile(r" at <(.*?)>:\s")
-_ABSENT = re.compile(r"nil pointer|untyped nil|invalid value; expected|got interface \{\}|on zero Value")
-_BAD_METADATA = re.compile(r"Error: (?:validation: (?:chart\.metadata\.(\w+))?|cannot load Chart\.yaml)")
-_BAD_OUTPUT = re.compile(r"Error: YAML parse error on (\S+): ")
-_YAML_LINE = re.compile(r"yaml: line (\d+): ([a-z ]+(?:'[-:,\]}]'[a-z ]*)*)")
-_NAMED = re.compile(r'(?:function|no template|undefined variable) "([^"]+)"(?: not defined)?')
-_PHRASE = re.compile(
+POSITION = regex(r"""([^\s"():]+/templates/[^\s"():]+):(\d+)""")
+_REFUSAL = regex(r"Error: execution error at \([^)]*\): ")
+_FORMAT_VERB = regex(r"%[-+#\d.]*[a-zA-Z]|\\n")
+_EXPRESSION = regex(r" at <(.*?)>:\s")
+_ABSENT = regex(r"nil pointer|untyped nil|invalid value; expected|got interface \{\}|on zero Value")
+_BAD_METADATA = regex(r"Error: (?:validation: (?:chart\.metadata\.(\w+))?|cannot load Chart\.yaml)")
+_BAD_OUTPUT = regex(r"Error: YAML parse error on (\S+): ")
+_YAML_LINE = regex(r"yaml: line (\d+): ([a-z ]+(?:'[-:,\]}]'[a-z ]*)*)")
+_NAMED = regex(r'(?:function|no template|undefined variable) "([^"]+)"(?: not defined)?')
+_PHRASE = regex(
     r"library charts are not installable|unexpected EOF|unclosed action"
     r"|unterminated [a-z ]{1,20}(?:string|constant)|unexpected \{\{(?:end|else)\}\}|wrong number of args"
     r"|wrong type for value|incompatible types for comparison|range can't iterate|can't evaluate field"

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
 from quota_lint.model.origin import Key
+from quota_lint.model.regex import regex
 from quota_lint.model.values import Map, Seq
 from quota_lint.render.helm.actions import Actions
 from quota_lint.render.helm.chart import split_source
@@ -14,7 +14,7 @@ from quota_lint.render.helm.failure import POSITION, lacks_a_value
 from quota_lint.render.helm.outline import EACH, ValuePath
 from quota_lint.render.helm.output import Installation
 
-_MESSAGE = re.compile(r"execution error at \([^)]*\): (.+)")
+_MESSAGE = regex(r"execution error at \([^)]*\): (.+)")
 
 
 def missing_values(error: str, installation: Installation, actions: Actions) -> list[tuple[Key, ...]]:

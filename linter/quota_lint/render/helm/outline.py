@@ -6,21 +6,23 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from quota_lint.model.regex import regex
+
 ITEM = "-"  # the key of a list item
 HOLE = "\0"  # stands for an action in a line's text
 EACH = "*"  # the step that `range` takes
 
 ValuePath = tuple[str, ...]  # fields, from the argument of the template or helper
 
-_TOKEN = re.compile(r"\{\{-?\s*(/\*.*?\*/ ?-?|.*?)(?:\}\}|\Z)|\n", re.DOTALL)
-STRING = re.compile(r'"(?:\\.|[^"\\\n])*"|`[^`]*`')
-_KEYWORD = re.compile(r"(?:else\s+)?(\w*)")
-_ASSIGNMENT = re.compile(r"(?:\$\w+\s*,\s*)?(\$\w+)\s*:?=")
-_FIELDS = re.compile(r"(?<![\w)])(?=[$.])(\$\w*)?((?:\.\w+)*)")
-_HELPER = re.compile(r'\b(?:define|block|include|template)\s+"([^"]+)"')
-_INDENT = re.compile(r"\bn?indent\s+(\d{1,3})")
-_KEY = re.compile(r"""["']?([^\s"':#{\[][^\s"':]*)["']?:(?=\s|\0|$)""")
-_FAIL = re.compile(r"(?<![\w.$])fail\b")
+_TOKEN = regex(r"\{\{-?\s*(/\*.*?\*/ ?-?|.*?)(?:\}\}|\Z)|\n", re.DOTALL)
+STRING = regex(r'"(?:\\.|[^"\\\n])*"|`[^`]*`')
+_KEYWORD = regex(r"(?:else\s+)?(\w*)")
+_ASSIGNMENT = regex(r"(?:\$\w+\s*,\s*)?(\$\w+)\s*:?=")
+_FIELDS = regex(r"(?<![\w)])(?=[$.])(\$\w*)?((?:\.\w+)*)")
+_HELPER = regex(r'\b(?:define|block|include|template)\s+"([^"]+)"')
+_INDENT = regex(r"\bn?indent\s+(\d{1,3})")
+_KEY = regex(r"""["']?([^\s"':#{\[][^\s"':]*)["']?:(?=\s|\0|$)""")
+_FAIL = regex(r"(?<![\w.$])fail\b")
 _MOST_REFERENCES = 8
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
@@ -10,6 +9,7 @@ from typing import Any
 from quota_lint.model.errors import InputError
 from quota_lint.model.gaps import Gap
 from quota_lint.model.origin import Key, Label, Origin, Place, Written
+from quota_lint.model.regex import regex
 from quota_lint.model.values import Map, Seq
 from quota_lint.render.helm.chart import ChartValues
 from quota_lint.render.helm.hooks import ANNOTATION, events_of
@@ -21,7 +21,7 @@ from quota_lint.source.layout import Entry
 from quota_lint.source.manifests import read_manifest
 from quota_lint.source.scalars import Dialect
 
-_SOURCE = re.compile(r"---\n# Source: (.*)")
+_SOURCE = regex(r"---\n# Source: (.*)")
 
 
 class Installation:

@@ -18,6 +18,7 @@ from threading import Event, Timer
 from typing import IO, NamedTuple
 
 from quota_lint.model import limits
+from quota_lint.model.regex import regex
 from quota_lint.render.helm.actions import ActionRewrite
 from quota_lint.render.helm.chart import Chart
 
@@ -26,8 +27,8 @@ _OPTIONS = ("--debug", "--values=-")
 _ERROR_BYTES = 1 << 16
 _NICENESS = 10
 _CRASHED = 2
-_GO_CRASH = re.compile(r"^(?:fatal error|runtime|SIG[A-Z]+)\b", re.MULTILINE)  # its ways to die when refused memory
-_CHARTS_OWN_ERROR = re.compile(
+_GO_CRASH = regex(r"^(?:fatal error|runtime|SIG[A-Z]+)\b", re.MULTILINE)  # its ways to die when refused memory
+_CHARTS_OWN_ERROR = regex(
     r"^Error: (?:(?:execution|parse|YAML parse) error|template: |\S+/templates/|chart requires|library charts)",
     re.MULTILINE,
 )
@@ -44,7 +45,7 @@ _ENVIRONMENT = {
 _PRIVATE_FOLDERS = ("HELM_CACHE_HOME", "HELM_CONFIG_HOME", "HELM_DATA_HOME", "DOCKER_CONFIG")
 # The `helm` on PATH may be a version manager's launcher, which needs these to find the real one. Those from
 # PATHEXT on are what any program needs on Windows.
-_INHERITED = re.compile(
+_INHERITED = regex(
     r"PATH|HOME|(?:XDG|ASDF|MISE|AQUA)_\w+|PATHEXT|SYSTEMROOT|COMSPEC|USERPROFILE|(?:LOCAL)?APPDATA|TE?MP"
 )
 _TRIVIAL_CHART = {

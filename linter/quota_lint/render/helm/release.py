@@ -10,6 +10,7 @@ from quota_lint.model import limits
 from quota_lint.model.errors import InputError
 from quota_lint.model.objects import GroupKind, Object
 from quota_lint.model.origin import Key, Origin
+from quota_lint.model.regex import regex
 from quota_lint.model.values import Map, Seq, adopt
 from quota_lint.render.remotes import RemoteChart
 from quota_lint.source.reader import Reader
@@ -27,8 +28,8 @@ LIFECYCLE_HOOKS = INSTALL_HOOKS | UPGRADE_HOOKS | ROLLBACK_HOOKS | DELETE_HOOKS
 
 _NAME = r"(?:\\.|[^.\[\\])+"
 _INDEX = r"\[(\d{1,4})\]"
-_SET_PATH = re.compile(rf"{_NAME}(?:{_INDEX}|\.{_NAME})*")
-_SET_STEP = re.compile(rf"{_INDEX}|({_NAME})")
+_SET_PATH = regex(rf"{_NAME}(?:{_INDEX}|\.{_NAME})*")
+_SET_STEP = regex(rf"{_INDEX}|({_NAME})")
 
 
 class LocalChart(NamedTuple):

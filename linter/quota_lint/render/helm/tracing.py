@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from quota_lint.model.origin import Key, Origin, Place
+from quota_lint.model.regex import regex
 from quota_lint.model.values import Map, Seq
 from quota_lint.render.helm.actions import Actions
 from quota_lint.render.helm.chart import Chart, ChartValues
 from quota_lint.render.helm.outline import EACH, HOLE, ITEM, Outline, TemplateLine, ValuePath, read_outline
 from quota_lint.source.scalars import as_text
 
-_DEFINES = re.compile(rb'define\s+"')
+_DEFINES = regex(rb'define\s+"')
 _IDENTITY = ("kind", "name")
 _OTHER = -1000  # the likeness of a line that cannot have written the value
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -11,6 +10,7 @@ from quota_lint.config.settings import Version
 from quota_lint.model.causes import Cause
 from quota_lint.model.gaps import Gap
 from quota_lint.model.objects import Object
+from quota_lint.model.regex import regex
 from quota_lint.model.values import Map
 from quota_lint.render.helm import capabilities
 from quota_lint.render.helm.actions import ActionRewrite
@@ -28,7 +28,7 @@ from quota_lint.render.rendered import Rendered
 
 _SECOND_REVISION = ActionRewrite("Revision", r"(?<![\w).$])(?:\$\w*)?(?:\.\w+)*\.Release\.Revision\b", "2")
 _NEVER_FAIL = ActionRewrite("fail", r"(?<![\w.$])fail\b", "substr 0 0")
-_COMPARISON = re.compile(r"\b(?:eq|ne|[gl][te])\b")
+_COMPARISON = regex(r"\b(?:eq|ne|[gl][te])\b")
 
 
 class Answers(NamedTuple):

@@ -9,26 +9,27 @@ from typing import Any, NamedTuple
 from quota_lint.model.errors import UnknownValueError
 from quota_lint.model.gaps import Gap
 from quota_lint.model.origin import Key, Origin
+from quota_lint.model.regex import regex
 from quota_lint.model.values import Map, Seq
 from quota_lint.render.helm.actions import Actions, ChartAction
 from quota_lint.render.helm.chart import Chart
 from quota_lint.render.helm.release import UNKNOWN
 
 # A variable or a ciphertext. Text with spaces around a variable is more often a script, which the pod expands.
-_UNKNOWN = re.compile(r"[^\s$]*\$\{[^{}]+\}\S*|ENC\[.*\]")
-_PRINTS = re.compile(
+_UNKNOWN = regex(r"[^\s$]*\$\{[^{}]+\}\S*|ENC\[.*\]")
+_PRINTS = regex(
     r"(?:(?:s?quote|toYaml|toJson|tpl|(?:include|template) \"\")\s+)?[$.][\w.]*(?: [$.])?"
     r"(?:\s*\|\s*(?:s?quote|toString|toYaml|toJson|b64enc|trim|n?indent \d+|default \"\"))*"
 )
-_ASSIGNS = re.compile(r"(\$\w+)\s*:?=")
-_WRITES_NOTHING = re.compile(r"(?:if|else|with|range)\b|\$\w+\s*:?=")
-_INCLUDES = re.compile(r'\b(?:include|template)\s+"([^"]+)"')
-_COMPARES = re.compile(r"\b(?:eq|ne|has|contains|hasPrefix|hasSuffix)\b")
-_COMPUTES = re.compile(r"\b(?:int|int64|float64|atoi|add1?f?|subf?|mulf?|divf?|mod|maxf?|minf?|until\w*|[gl][te])\b")
-_NUMBER = re.compile(r"(?<![\w.$])\d{1,9}\b")
-_BOOLEAN = re.compile(r"\b(?:true|false|ternary)\b")
-_SWITCH = re.compile(r"enabled?|create", re.IGNORECASE)
-_CREDENTIAL = re.compile(r"(?!create|use[A-Z]|enable|auto)\w*(?i:password|secret|token|key)")
+_ASSIGNS = regex(r"(\$\w+)\s*:?=")
+_WRITES_NOTHING = regex(r"(?:if|else|with|range)\b|\$\w+\s*:?=")
+_INCLUDES = regex(r'\b(?:include|template)\s+"([^"]+)"')
+_COMPARES = regex(r"\b(?:eq|ne|has|contains|hasPrefix|hasSuffix)\b")
+_COMPUTES = regex(r"\b(?:int|int64|float64|atoi|add1?f?|subf?|mulf?|divf?|mod|maxf?|minf?|until\w*|[gl][te])\b")
+_NUMBER = regex(r"(?<![\w.$])\d{1,9}\b")
+_BOOLEAN = regex(r"\b(?:true|false|ternary)\b")
+_SWITCH = regex(r"enabled?|create", re.IGNORECASE)
+_CREDENTIAL = regex(r"(?!create|use[A-Z]|enable|auto)\w*(?i:password|secret|token|key)")
 _SMALL_AND_LARGE = (1, 64)
 _HOPS = 3
 

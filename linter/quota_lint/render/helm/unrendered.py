@@ -7,11 +7,12 @@ from collections.abc import Iterable, Iterator
 
 from quota_lint.model.gaps import Gap
 from quota_lint.model.objects import QUOTA_KINDS, GroupKind
+from quota_lint.model.regex import regex
 from quota_lint.model.values import Map
 
-_KIND = re.compile(rb"""kind["']? *: *["']?(\w+)""")
-_NAMESPACE = re.compile(rb"""^ {1,4}["']?namespace["']? *: *["']?(.*?)["']?\s*(?:#.*)?$""", re.MULTILINE)
-_LABEL = re.compile(r"[a-z\d][a-z\d-]*")
+_KIND = regex(rb"""kind["']? *: *["']?(\w+)""")
+_NAMESPACE = regex(rb"""^ {1,4}["']?namespace["']? *: *["']?(.*?)["']?\s*(?:#.*)?$""", re.MULTILINE)
+_LABEL = regex(r"[a-z\d][a-z\d-]*")
 _DEPLOYERS = frozenset({"Application", "ApplicationSet", "HelmRelease", "Kustomization"})
 
 

@@ -6,10 +6,10 @@ Each line is `kinds: paths`, where a kind is `[group/][version/]Kind` or `*`. A 
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from functools import cache
 
+from quota_lint.model.regex import regex
 from quota_lint.render.kustomize.fieldspecs import FieldSpec, FieldSpecs, in_order, split_path
 from quota_lint.render.kustomize.kinds import Gvk
 
@@ -108,7 +108,7 @@ _NAME_REFERENCES = {
     f"{_ADMISSION}/ValidatingAdmissionPolicy": f"{_ADMISSION}/ValidatingAdmissionPolicyBinding: spec/policyName",
 }
 
-_CHOICE = re.compile(r"\{([^{}]*)\}")
+_CHOICE = regex(r"\{([^{}]*)\}")
 
 
 @cache

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from typing import Any
 
@@ -10,15 +9,16 @@ from quota_lint.model import limits
 from quota_lint.model.errors import InputError, LimitError
 from quota_lint.model.origin import Origin
 from quota_lint.model.patterns import compile_pattern
+from quota_lint.model.regex import regex
 from quota_lint.model.values import Map, Seq
 from quota_lint.render.kustomize.edits import ValueAndOrigin, ValueChange, changing_items, changing_key
 from quota_lint.render.kustomize.spelling import text_of, unquoted
 
 NEW = object()  # what a Change is given for a field that is being created
 
-_DOT = re.compile(r"(?<!\\)\.")
-_INDEX = re.compile(r"\+?[0-9]{1,18}")
-_PLAIN = re.compile(r"[\w:/-]*")
+_DOT = regex(r"(?<!\\)\.")
+_INDEX = regex(r"\+?[0-9]{1,18}")
+_PLAIN = regex(r"[\w:/-]*")
 
 
 def split_field_path(path: str) -> list[str]:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple
 
 from quota_lint.model.errors import InputError
 from quota_lint.model.origin import Origin
+from quota_lint.model.regex import regex
 from quota_lint.model.values import Map, Seq
 from quota_lint.render.kustomize.edits import ValueChange, changing_key, changing_values, with_value
 from quota_lint.render.kustomize.kinds import Gvk
@@ -18,7 +18,7 @@ Path = tuple[str, ...]
 NAME: Path = ("metadata", "name")
 NAMESPACE: Path = ("metadata", "namespace")
 
-_SEPARATOR = re.compile(r"(?<!\\)/")
+_SEPARATOR = regex(r"(?<!\\)/")
 
 
 class FieldSpec(NamedTuple):

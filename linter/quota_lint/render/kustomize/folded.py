@@ -6,12 +6,13 @@ import re
 from typing import Any
 
 from quota_lint.model.origin import Origin
+from quota_lint.model.regex import regex
 from quota_lint.model.values import Map, Seq
 from quota_lint.render.kustomize.edits import ValueAndOrigin, changing_items, changing_key
 from quota_lint.source.documents import Document
 
-_FOLDED_HEADER = re.compile(r" >[-+\d]*+ *+(?:#.*+)?\n")
-_BEFORE_INDENTED = re.compile(r"^[^ \t\n].*+\n++(?=[ \t])", re.MULTILINE)
+_FOLDED_HEADER = regex(r" >[-+\d]*+ *+(?:#.*+)?\n")
+_BEFORE_INDENTED = regex(r"^[^ \t\n].*+\n++(?=[ \t])", re.MULTILINE)
 
 
 def as_printed(body: Map) -> Map:

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from typing import Any
 
 from quota_lint.model.errors import InputError
 from quota_lint.model.origin import Origin
+from quota_lint.model.regex import regex
 from quota_lint.model.values import Map, Seq
 from quota_lint.render.kustomize.edits import ValueAndOrigin, check_extent, succeeding, with_item, with_value
 
-_INDEX = re.compile(r"[-+]?[0-9]{1,18}")
+_INDEX = regex(r"[-+]?[0-9]{1,18}")
 _OPERATIONS = ("add", "remove", "replace", "move", "copy", "test")
 
 

@@ -11,6 +11,7 @@ from quota_lint.model.errors import InputError
 from quota_lint.model.gaps import Gap, OutOfReachError
 from quota_lint.model.graph import Relation
 from quota_lint.model.origin import Origin, Place
+from quota_lint.model.regex import regex
 from quota_lint.model.values import Map, Seq
 from quota_lint.render.kustomize.fields import KUSTOMIZATION, conform, known_fields
 from quota_lint.render.kustomize.older import has_bare_patches, older_gap, with_patches_renamed
@@ -34,8 +35,8 @@ _PATH_FIELDS = _PATCH_FIELDS | {
     *("configmapgenerator", "secretgenerator", "files", "envs", "env"),
     *("helmcharts", "valuesfile", "additionalvaluesfiles"),
 }
-_LISTED_WORD = re.compile(r"""(?:- |[\[,]) *["']?([\w./-]*\w)""")
-_NAMESPACE = re.compile(r"""^namespace: *["']?([a-z\d-]+)""", re.MULTILINE)
+_LISTED_WORD = regex(r"""(?:- |[\[,]) *["']?([\w./-]*\w)""")
+_NAMESPACE = regex(r"""^namespace: *["']?([a-z\d-]+)""", re.MULTILINE)
 _GUESSED_FROM = 100_000  # characters
 
 

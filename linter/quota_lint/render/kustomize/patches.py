@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import json
-import re
 from functools import partial
 
 from quota_lint.model.errors import InputError
 from quota_lint.model.gaps import OutOfReachError
 from quota_lint.model.origin import Origin
+from quota_lint.model.regex import regex
 from quota_lint.model.values import Map, Seq
 from quota_lint.render.kustomize.accumulator import Accumulator, Step
 from quota_lint.render.kustomize.edits import as_texts, with_metadata, with_value
@@ -23,7 +23,7 @@ from quota_lint.source.documents import Document, embedded_documents
 from quota_lint.source.manifests import read_manifest
 from quota_lint.source.scalars import Dialect
 
-_STARTS_AS_LIST = re.compile(r"(?:\s++|#.*+|---(?=\s))*+(?:-\s|\[)")
+_STARTS_AS_LIST = regex(r"(?:\s++|#.*+|---(?=\s))*+(?:-\s|\[)")
 
 
 def patch_step(folder: Folder, entry: Map) -> Step:

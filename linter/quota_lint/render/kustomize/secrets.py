@@ -10,11 +10,12 @@ from quota_lint.model.causes import Cause
 from quota_lint.model.gaps import Gap, OutOfReachError
 from quota_lint.model.objects import Object
 from quota_lint.model.origin import Origin
+from quota_lint.model.regex import regex
 from quota_lint.model.values import Map
 from quota_lint.source.reader import Reader
 from quota_lint.source.scalars import Dialect
 
-_SECRET_NAME = re.compile(
+_SECRET_NAME = regex(
     r"(?:secret|credential|password|token)s?(?:[-._](?:patch|local))?(?:\.\w+)+$|(?:^|/)secrets?[-/][^/]+$|\.(?:enc|sops)\.",
     re.IGNORECASE,
 )

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Collection, Hashable, Iterator
 from itertools import product
 from operator import attrgetter
 from typing import NamedTuple
 
 from quota_lint.model.patterns import compile_pattern
+from quota_lint.model.regex import regex
 from quota_lint.model.selectors import Selector
 from quota_lint.model.values import Map
 from quota_lint.render.kustomize.accumulator import Accumulator
@@ -20,9 +20,9 @@ _PARTS: dict[str, Callable[[Id], str]] = {
     for path in ("gvk.group", "gvk.version", "gvk.kind", "name", "namespace")
 }
 _SELECTORS = {"labelSelector": "labels", "annotationSelector": "annotations"}
-_LITERAL = re.compile(r"[\w:/-]*")
-_LITERAL_START = re.compile(r"\^?((?:[\w:/-](?![*?{]))*)")
-_CHOICES = re.compile(r"\^?\(([^()\[\\]*)\)\$?|([^()\[\\]*)")
+_LITERAL = regex(r"[\w:/-]*")
+_LITERAL_START = regex(r"\^?((?:[\w:/-](?![*?{]))*)")
+_CHOICES = regex(r"\^?\(([^()\[\\]*)\)\$?|([^()\[\\]*)")
 _FEW = 8  # candidates, among which a further index would not pay
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from quota_lint.model.errors import InputError
 from quota_lint.model.origin import Origin
+from quota_lint.model.regex import regex
 from quota_lint.model.values import Map, Seq
 from quota_lint.render.kustomize.accumulator import Accumulator
 from quota_lint.render.kustomize.edits import ValueAndOrigin, changing_items, changing_key
@@ -17,8 +18,8 @@ from quota_lint.render.kustomize.resource import NO_NAMESPACE, Resource
 from quota_lint.render.kustomize.targets import PatchTarget
 from quota_lint.source.scalars import as_text
 
-_USE = re.compile(r"\$(?:\$|\(([^)]*+)\))")
-_INDEXED = re.compile(r"(.*)\[(\d+)\]")
+_USE = regex(r"\$(?:\$|\(([^)]*+)\))")
+_INDEXED = regex(r"(.*)\[(\d+)\]")
 
 
 def declare_variable(variable: Map, gathered: Accumulator) -> None:

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import re
-
 from quota_lint.model.graph import Node, Relation
+from quota_lint.model.regex import regex
 from quota_lint.report.escaping import printable
 from quota_lint.report.graph.diagram import Diagram
 
@@ -14,7 +13,7 @@ _MOST_CHARACTERS = 50_000
 _ARROWS = {Relation.CONSTRAINS: "==>", Relation.REFERS_TO: "-.->", Relation.SETS: "-.->"}
 # Labels are read for HTML, Markdown, entities, formulas, icons and directives, so only what is surely plain stays.
 # `direction TB` is a statement even between quotes.
-_ACTIVE = re.compile(r"[^A-Za-z0-9 .,/-]|(?<=direction) ")
+_ACTIVE = regex(r"[^A-Za-z0-9 .,/-]|(?<=direction) ")
 
 
 def render(diagram: Diagram) -> str:

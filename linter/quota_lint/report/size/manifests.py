@@ -7,15 +7,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from quota_lint.model.budget import Budget
+from quota_lint.model.regex import regex
 from quota_lint.quotas.proposals.proposal import Noted, Proposal, ProposedObject, Terms
 from quota_lint.quotas.proposals.systems import propose
 from quota_lint.report.size.sizes import Sizes, located
 from quota_lint.report.size.wrapping import wrapped
 from quota_lint.source.scalars import Dialect, resolve
 
-_PLAIN = re.compile(r"[A-Za-z0-9][\w./-]*", re.ASCII)
-_ESCAPED = re.compile(r"""[^ -~]|["\\]|(?<=##)\[""")
-_NOT_YAML = re.compile(r"[\ufeff\ufffe\uffff]")
+_PLAIN = regex(r"[A-Za-z0-9][\w./-]*", re.ASCII)
+_ESCAPED = regex(r"""[^ -~]|["\\]|(?<=##)\[""")
+_NOT_YAML = regex(r"[\ufeff\ufffe\uffff]")
 
 
 class _Document(NamedTuple):

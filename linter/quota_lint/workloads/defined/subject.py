@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 
 from quota_lint.config.fields import ITEM, Cursor, as_list, as_map, parse_path, written_paths
@@ -12,12 +11,13 @@ from quota_lint.model.causes import Cause
 from quota_lint.model.objects import GroupKind, Object
 from quota_lint.model.origin import Origin
 from quota_lint.model.pods import Name
+from quota_lint.model.regex import regex
 from quota_lint.model.values import Map
 from quota_lint.workloads.context import ClusterIndex, Context, per_cluster
 from quota_lint.workloads.generated import Size
 from quota_lint.workloads.installs import Product, assumed, find_setting
 
-_KEY = re.compile(r"""([\w/.-]++)["']?:""")
+_KEY = regex(r"""([\w/.-]++)["']?:""")
 
 
 class DefinedObject:

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import re
-
 from quota_lint.model.causes import Cause
 from quota_lint.model.pods import Amount, Container, ContainerRole, Pod
 from quota_lint.model.quantity import GIBI
+from quota_lint.model.regex import regex
 from quota_lint.model.values import Map
 from quota_lint.model.workload import Counts, Workload
 from quota_lint.workloads.context import Context
@@ -15,7 +14,7 @@ from quota_lint.workloads.shapes import injected, priority_class, read_pod
 
 _GAP_FILL = {"cpu": 500, "memory": GIBI}
 _IMAGE_VOLUMES = (1, 33)
-_NO_TIME = re.compile(r"0|(?:0+(?:\.0*)?[a-zµ]+)+")
+_NO_TIME = regex(r"0|(?:0+(?:\.0*)?[a-zµ]+)+")
 
 
 def workers(context: Context, pool: Map, template: Map, implicit_ceiling: int, part: str = "") -> Workload:

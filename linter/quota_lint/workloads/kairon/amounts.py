@@ -11,6 +11,7 @@ from quota_lint.model.namespace import Namespace
 from quota_lint.model.objects import Object
 from quota_lint.model.pods import Amount
 from quota_lint.model.quantity import MEBI, ONE, Quantity, counts_bytes, show_quantity
+from quota_lint.model.regex import regex
 from quota_lint.model.values import Map, is_placeholder, type_name
 from quota_lint.workloads.amounts import described, memory_meant, unit_correction
 
@@ -18,8 +19,8 @@ REFUSED = "the API server refuses it"
 HOTPLUG = ("maxCpu", "maxMemory")  # checked, but never charged
 
 _NUMBER = r"(\+?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?)"
-_CPU = re.compile(rf"{_NUMBER}(m?)", re.ASCII)
-_MEMORY = re.compile(rf"{_NUMBER}\s*([KMGT]i?)?", re.ASCII)
+_CPU = regex(rf"{_NUMBER}(m?)", re.ASCII)
+_MEMORY = regex(rf"{_NUMBER}\s*([KMGT]i?)?", re.ASCII)
 _UNITS = {
     f"{letter}{mark}": base**power for power, letter in enumerate("KMGT", 1) for mark, base in (("", 1000), ("i", 1024))
 }

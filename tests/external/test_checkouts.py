@@ -265,3 +265,50 @@ def test_the_hooks_of_a_checkout_still_run_in_turn(beside):
     shop = {"argocd/shop.yaml": text(application("deploy")), "deploy/jobs.yaml": text(*jobs)}
     report = beside(platform={"q.yaml": text(quota({"cpu": "1"}))}, shop=shop)
     assert (places(report), list(states(report).values())) == ([], ["full"])
+
+
+def apps(*folders, replicas=1):
+    """A Deployment in each folder, in the namespace that the folder's first name gives."""
+    return {f"{each}/web.yaml": text(inside(each.split("/")[0], workload(replicas=replicas))) for each in folders}
+
+
+def quotas(*namespaces):
+    return text(*(inside(name, quota({"cpu": "4"})) for name in namespaces))
+
+
+def test_folders_that_meet_one_cluster_are_summed_under_a_quota_that_spans_them(beside):
+    labelled = [manifest("v1", "Namespace", name, {"labels": {"team": "shop"}}) for name in ("cart", "till")]
+    spec = {"selector": {"labels": {"matchLabels": {"team": "shop"}}}, "quota": {"hard": {"pods": "1"}}}
+    shared = inside("", manifest("quota.openshift.io/v1", "ClusterResourceQuota", "shop", spec=spec))
+    report = beside(shop=apps("cart", "till"), platform={"all.yaml": text(*labelled, shared)})
+    assert places(report) == [("quota-exceeded", "cart/web.yaml", ["platform"])]
+
+
+def test_such_folders_are_one_cluster_for_each_that_they_meet(beside):
+    platform = {f"clusters/{name}/quotas.yaml": quotas("cart", "till") for name in ("eu", "us")}
+    report = beside(shop=apps("cart", "till"), platform=platform)
+    assert list(states(report)) == [
+        (f"platform/clusters/{at}", name) for at in ("eu", "us") for name in ("cart", "till")
+    ]
+
+
+def test_such_folders_are_one_cluster_for_each_environment(beside):
+    shop = apps("cart/dev", "till/dev") | apps("cart/prod", "till/prod", replicas=5)
+    report = beside(shop=shop, platform={"quotas.yaml": quotas("cart", "till")})
+    assert {cluster for cluster, _ in states(report)} == {"dev with platform", "prod with platform"}
+    assert places(report) == [
+        ("quota-exceeded", f"{name}/prod/web.yaml", ["prod with platform"]) for name in ("cart", "till")
+    ]
+
+
+def test_folders_with_rival_classes_stay_apart(beside):
+    rival = text(inside("", manifest("scheduling.k8s.io/v1", "PriorityClass", "usual", value=1)))
+    shop = apps("cart", "till") | {f"{name}/class.yaml": rival for name in ("cart", "till")}
+    report = beside(shop=shop, platform={"quotas.yaml": quotas("cart", "till")})
+    assert list(states(report)) == [("cart", "cart"), ("till", "till")]
+
+
+def test_a_checkouts_folders_are_one_cluster_for_an_overlay_that_meets_them_all(beside):
+    shop = apps("cart", "till") | {"kustomization.yaml": "resources: [cart/web.yaml, till/web.yaml]"}
+    report = beside(shop=shop, platform={f"{name}/quota.yaml": quotas(name) for name in ("cart", "till")})
+    assert states(report) == {(".", "cart"): "full", (".", "till"): "full"}

@@ -114,7 +114,7 @@ class OtherCheckout:
                 bringer = Node("file", one.origin.path) if is_ours else node._replace(name=self.rebase.path(node.name))
                 side(one.origin).objects_by_source.append((bringer, [one]))
         self._followed.update(node.name for node, _ in ours.objects_by_source)
-        theirs.nodes = cluster.nodes
+        theirs.nodes, theirs.is_by_hand = cluster.nodes, cluster.is_by_hand
         return theirs, ours
 
     def deploys(self, node: Node, one: Object) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from posixpath import basename
 from typing import NamedTuple
 
@@ -27,6 +27,7 @@ class Side:
         self.stated = stated  # the cluster that the config gives it to, if any
         self.quota_namespaces: set[str] = set()
         self.is_cluster_wide = False  # it may put a quota on a namespace that it does not name
+        self.is_part = False  # it may be one cluster with others of its source: see parts.py
         self.deployed_by: Side | None = None  # for this repository's: the checkout's cluster that deploys it
         self.deploys: set[tuple[str, str]] = set()  # and the source and namespace of the workloads that it deploys
 
@@ -50,7 +51,6 @@ class MatchedClusters(NamedTuple):
 
 class Matcher:
     def __init__(self, own: Sequence[Side], external: Sequence[Side]) -> None:
-        self._external = external
         self._by_namespace: dict[str, list[Side]] = {}
         for side in external:
             for name in side.namespaces:
@@ -58,7 +58,11 @@ class Matcher:
         self._cluster_wide = [side for side in external if side.is_cluster_wide]
         # An external cluster that bears the name of one of this repository's meets no other.
         names = {name for side in own for name in (side.name, basename(side.name))} - {"."}
-        self._claimed = {side: name for side in external if (name := side.stated or basename(side.name)) in names}
+        self._namesakes: dict[str, list[Side]] = {}
+        for side in external:
+            if (name := side.stated or basename(side.name)) in names and (side.stated or side.has_quotas):
+                self._namesakes.setdefault(name, []).append(side)
+        self._claimed = {side for sides in self._namesakes.values() for side in sides}
 
     def meetings(self, own: Side) -> list[MatchedClusters]:
         """At least one. The first also has the namespaces that meet nothing. Raises UsageError."""
@@ -69,38 +73,36 @@ class Matcher:
             for combination in _combinations(self._candidates(own, name, allowed), name):
                 by_combination.setdefault(combination, set()).add(name)
         alone = by_combination.pop((), set())
-        meetings: list[MatchedClusters] = []
+        drafts: list[_Draft] = []
         for combination, namespaces in by_combination.items():
-            if not (meeting := next((each for each in meetings if _has_room(each, combination, namespaces)), None)):
-                meetings.append(meeting := MatchedClusters({}, set()))
-            meeting.sides.update(dict.fromkeys(combination))
-            meeting.namespaces.update(namespaces)
-        meetings = meetings or [MatchedClusters({}, set())]
+            if not (draft := next((each for each in drafts if each.has_room(combination, namespaces)), None)):
+                drafts.append(draft := _Draft())
+            draft.add(combination, namespaces)
+        meetings = [draft.meeting for draft in drafts or [_Draft()]]
         meetings[0].namespaces.update(alone)
         return meetings
 
-    def _allowed(self, own: Side) -> set[Side]:
-        twins = {
-            side for side, name in self._claimed.items() if own.is_called(name) and (side.stated or side.has_quotas)
-        }
+    def _allowed(self, own: Side) -> Callable[[Side], bool]:
+        twins = {side for name in (own.name, basename(own.name)) for side in self._namesakes.get(name, ())}
         twins |= {own.deployed_by} if own.deployed_by else set()
         settled = {side.source for side in twins}
-        return twins | {
-            side
-            for side in self._external
-            if side.source not in settled and not environments_differ(own.environment, side.environment)
-            if side not in self._claimed or not (side.stated or side.has_quotas)
-        }
 
-    def _candidates(self, own: Side, name: str, allowed: set[Side]) -> list[list[Side]]:
+        def is_free(side: Side) -> bool:
+            return side.source not in settled and side not in self._claimed
+
+        return lambda side: (
+            side in twins or (is_free(side) and not environments_differ(own.environment, side.environment))
+        )
+
+    def _candidates(self, own: Side, name: str, allowed: Callable[[Side], bool]) -> list[list[Side]]:
         """By source, the clusters that have the namespace, or else those that may give it a quota."""
         by_source: dict[str, list[Side]] = {}
-        for side in filter(allowed.__contains__, self._by_namespace.get(name, ())):
+        for side in filter(allowed, self._by_namespace.get(name, ())):
             if (side.source, name) not in own.deploys or side.has_quotas:
                 by_source.setdefault(side.source, []).append(side)
         named = set(by_source)
         for side in dict.fromkeys((*self._cluster_wide, *filter(None, [own.deployed_by]))):
-            if side in allowed and side.source not in named:
+            if allowed(side) and side.source not in named:
                 by_source.setdefault(side.source, []).append(side)
         return list(by_source.values())
 
@@ -137,15 +139,34 @@ def _differ(one: Side, other: Side) -> bool:
     return environments_differ(one.environment, other.environment)
 
 
-def _has_room(meeting: MatchedClusters, combination: Combination, namespaces: set[str]) -> bool:
-    """Two clusters of one source are taken for one only if they are a tenant's, and share no namespace."""
-    return meeting.namespaces.isdisjoint(namespaces) and not any(
-        (side.stated and other.stated and side.stated != other.stated)
-        or (
-            side.source == other.source
-            and (side.has_quotas or other.has_quotas or not side.namespaces.keys().isdisjoint(other.namespaces))
+class _Draft:
+    """A meeting that may still take more sides. It keeps what they must not clash with, as they may be thousands."""
+
+    def __init__(self) -> None:
+        self.meeting = MatchedClusters({}, set())
+        self._one_of_each_sort: dict[Hashable, Side] = {}
+        self._namespaces: dict[str, set[str]] = {}  # by source
+
+    def has_room(self, combination: Combination, namespaces: set[str]) -> bool:
+        return self.meeting.namespaces.isdisjoint(namespaces) and all(
+            self._namespaces.get(side.source, set()).isdisjoint(side.namespaces)
+            and not any(_are_rivals(side, other) for other in self._one_of_each_sort.values())
+            for side in combination
+            if side not in self.meeting.sides
         )
-        for side in combination
-        if side not in meeting.sides
-        for other in meeting.sides
-    )
+
+    def add(self, combination: Combination, namespaces: set[str]) -> None:
+        self.meeting.namespaces.update(namespaces)
+        for side in combination:
+            if side not in self.meeting.sides:
+                self.meeting.sides[side] = None
+                self._namespaces.setdefault(side.source, set()).update(side.namespaces)
+                self._one_of_each_sort[side.source, side.stated, side.environment, side.has_quotas, side.is_part] = side
+
+
+def _are_rivals(one: Side, other: Side) -> bool:
+    """Two clusters of one source are taken for one only if they are a tenant's, or parts for one environment."""
+    if one.stated and other.stated and one.stated != other.stated:
+        return True
+    are_parts = one.is_part and other.is_part and not environments_differ(one.environment, other.environment)
+    return one.source == other.source and (one.has_quotas or other.has_quotas) and not are_parts

@@ -82,14 +82,10 @@ def without_objects(cluster: Cluster, is_taken: Callable[[Node, Object], bool]) 
 
 def likely_namespace(own: Sequence[Side], external: Sequence[Side], kinds: Kinds) -> str:
     """For workloads that name no namespace: where their live twins run, or if none names one, the only quota."""
-    workloads = [one for side in own for one in _homeless(side, external, kinds)]
+    workloads = [one for found in _homeless(own, external, kinds) for one in found]
     lives = [side.content for side in external if isinstance(side.content, LiveCluster)]
-    twins = {
-        name
-        for live in lives
-        for name, items in live.namespaces.items()
-        if any((one.group_kind, one.name) in items for one in workloads)
-    }
+    wanted = {(one.group_kind, one.name) for one in workloads}
+    twins = {name for live in lives for name, items in live.namespaces.items() if not wanted.isdisjoint(items)}
     guarded = {name for side in external for name in side.quota_namespaces}
     names_one = any(_workloads(side, name, kinds) for side in own for name in side.namespaces if name)
     found = twins or (guarded if workloads and not names_one else set())
@@ -97,17 +93,18 @@ def likely_namespace(own: Sequence[Side], external: Sequence[Side], kinds: Kinds
 
 
 def homeless_gaps(own: Sequence[Side], external: Sequence[Side], kinds: Kinds) -> Iterator[Gap]:
-    for one in (one for side in own for one in _homeless(side, external, kinds)[:1]):
+    for one in (one for found in _homeless(own, external, kinds) for one in found[:1]):
         message = f"{one} names no namespace, so no quota from --with applies to it"
         fix = "give --namespace, or `namespace` in .quota-lint.yaml"
         yield Gap(Cause.NO_NAMESPACE, message, one.origin, fix, notable=True).within()
 
 
-def _homeless(own: Side, external: Sequence[Side], kinds: Kinds) -> list[Object]:
-    """The workloads that name no namespace, where all the quotas that they could meet do."""
-    has_named_quota = any(side.quota_namespaces for side in external)
-    is_settled = own.has_quotas or own.deployed_by or any(UNNAMED in side.quota_namespaces for side in external)
-    return _workloads(own, UNNAMED, kinds) if has_named_quota and not is_settled else []
+def _homeless(own: Sequence[Side], external: Sequence[Side], kinds: Kinds) -> list[list[Object]]:
+    """For each cluster, the workloads that name no namespace, where all the quotas that they could meet do."""
+    guarded = {name for side in external for name in side.quota_namespaces}
+    if not guarded or UNNAMED in guarded:
+        return []
+    return [_workloads(side, UNNAMED, kinds) for side in own if not (side.has_quotas or side.deployed_by)]
 
 
 def _workloads(own: Side, namespace: str, kinds: Kinds) -> list[Object]:

@@ -25,6 +25,7 @@ from quota_lint.external.joining import join
 from quota_lint.external.live import LiveCluster
 from quota_lint.external.matching import MatchedClusters, Matcher, Side
 from quota_lint.external.narrowing import Joined, JoinedCluster
+from quota_lint.external.parts import mark_parts, with_parts_combined
 from quota_lint.external.sides import (
     checkout_side,
     homeless_gaps,
@@ -62,9 +63,9 @@ def resolve_with_externals(
         project = project._replace(config=project.config._replace(namespace=namespace))
         return resolve_with_externals(project, definitions, store, cache)
     gaps += homeless_gaps(own, external, kinds)
+    mark_parts((*own, *external))
     matcher, joined = Matcher(own, external), dict[str, JoinedCluster]()
-    for side in own:
-        meetings = matcher.meetings(side)
+    for side, meetings in with_parts_combined({side: matcher.meetings(side) for side in own}).items():
         for meeting in meetings:
             name = _name(side, meeting, meetings, len(own) == 1)
             name = next(each for n in count(1) if (each := f"{name} ({n})" if n > 1 else name) not in joined)

@@ -26,7 +26,8 @@ def assemble_clusters(candidates: list[Candidate], context: DeployContext) -> li
     """The clusters, in order of name. Each is recorded in the graph, with the paths that fill it."""
     clusters = [_cluster(candidate, context.kinds) for candidate in sorted(candidates, key=lambda each: each.name)]
     for cluster in clusters:
-        cluster.nodes = settings.nodes if (settings := context.settings(cluster.name)) else None
+        if settings := context.settings(cluster.name):
+            cluster.nodes, cluster.is_by_hand = settings.nodes, False
         for node in dict.fromkeys(node for node, objects in cluster.objects_by_source if objects):
             context.graph.add(Node("cluster", cluster.name), Relation.DEPLOYS, node)
     return clusters
@@ -42,7 +43,7 @@ def _cluster(candidate: Candidate, kinds: Kinds) -> Cluster:
                 cluster.objects_by_source.append((bundle.node, objects))
         cluster.objects_by_source.append((bundle.node, bundle.cluster_scoped))
         cluster.gaps += bundle.gaps
-    cluster.inferred = dict(candidate.inferred)
+    cluster.inferred, cluster.is_by_hand = dict(candidate.inferred), not candidate.deployed
     cluster.paths = list(dict.fromkeys(bundle.node.name for bundle in bundles if bundle.node.kind in _PATH_KINDS))
     cluster.cluster_scoped = _latest(one for bundle in bundles for one in bundle.cluster_scoped)
     for namespace, brought in parts.items():

@@ -1,0 +1,78 @@
+"""Puts together the folders that are applied by hand to one cluster.
+
+Alone, each is a cluster of its own, since nothing in its repository says where it goes. What it meets does say so.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+
+from quota_lint.external.matching import MatchedClusters, Side
+from quota_lint.model.cluster import Cluster
+from quota_lint.model.objects import NAMESPACE
+from quota_lint.model.prose import listed
+
+Matches = dict[Side, list[MatchedClusters]]  # for each cluster of this repository, what it meets
+
+
+def mark_parts(sides: Iterable[Side]) -> None:
+    """A part is applied by hand, bears on no namespace but its own, and has no rival for a cluster-scoped object."""
+    defined: dict[Side, list[Hashable]] = {}
+    paths: dict[Hashable, set[str]] = defaultdict(set)
+    for side in sides:
+        cluster = side.content
+        if isinstance(cluster, Cluster) and cluster.is_by_hand and not side.is_cluster_wide:
+            objects = [one for one in cluster.cluster_scoped if one.group_kind != NAMESPACE]
+            keys: list[Hashable] = [(side.source, side.environment, one.group_kind, one.name) for one in objects]
+            for key, one in zip(keys, objects, strict=True):
+                paths[key].add(one.origin.path)
+            if all(gap.namespaces is not None for gap in cluster.gaps):
+                defined[side] = keys
+    for side, keys in defined.items():
+        side.is_part = all(len(paths[key]) == 1 for key in keys)
+
+
+def with_parts_combined(matches: Matches) -> Matches:
+    """Parts become one cluster if they are for one environment, meet the same clusters and share no namespace."""
+    groups: dict[Hashable, list[Side]] = defaultdict(list)
+    for side, meetings in matches.items():
+        met = tuple(frozenset(meeting.sides) for meeting in meetings)
+        groups[(side.environment, met) if side.is_part and all(met) else side].append(side)
+    return dict(match for group in groups.values() for match in _combined(group, matches))
+
+
+def _combined(group: list[Side], matches: Matches) -> Iterator[tuple[Side, list[MatchedClusters]]]:
+    users = Counter(name for side in group for name in side.namespaces)
+    parts = [side for side in group if all(users[name] == 1 for name in side.namespaces)]
+    left = dict.fromkeys(group)
+    if len(parts) > 1:
+        for side in parts:
+            del left[side]
+        for same in zip(*(matches[side] for side in parts), strict=True):
+            meeting = MatchedClusters(same[0].sides, {name for each in same for name in each.namespaces})
+            yield _whole(parts, _name(parts[0], meeting)), [meeting]
+    yield from ((side, matches[side]) for side in left)
+
+
+def _name(part: Side, meeting: MatchedClusters) -> str:
+    """That of what they meet, after their environment if the name does not say it."""
+    name = listed((side.name for side in meeting.sides), most=2)
+    unsaid = part.environment.difference(*(side.environment for side in meeting.sides))
+    return f"{'-'.join(sorted(unsaid))} with {name}" if unsaid else name
+
+
+def _whole(parts: Sequence[Side], name: str) -> Side:
+    cluster = Cluster(name)
+    whole = Side(cluster, parts[0].source, parts[0].environment, (each for side in parts for each in side.namespaces))
+    for side in parts:
+        part = side.content
+        assert isinstance(part, Cluster)
+        whole.quota_namespaces |= side.quota_namespaces
+        cluster.namespaces |= part.namespaces
+        cluster.cluster_scoped += part.cluster_scoped
+        cluster.gaps += part.gaps
+        cluster.paths += part.paths
+        cluster.inferred |= part.inferred
+        cluster.objects_by_source += part.objects_by_source
+    return whole

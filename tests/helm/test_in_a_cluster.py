@@ -97,6 +97,24 @@ def test_a_chart_sees_the_crds_of_its_cluster(budgets, where):
     assert levels(budget, "requests.cpu")[0] == "1"
 
 
+@pytest.mark.parametrize(
+    ("api", "files"),
+    [
+        (".Values.api", {"app/values.yaml": "api: keda.sh/v1alpha1"}),
+        ('(include "api" .)', {"app/templates/_a.tpl": '{{ define "api" }}keda.sh/v1alpha1{{ end }}'}),
+    ],
+)
+def test_a_chart_may_name_an_api_in_its_values_or_a_helper(chart, repo, api, files):
+    repo.write(files | {"app/crds/a.yaml": CRD})
+    assert "web" in chart({"a.yaml": when(f".Capabilities.APIVersions.Has {api}", deployment())})[0]
+
+
+def test_a_chart_that_only_brings_a_crd_is_not_rendered_again_for_it(chart, repo, renders):
+    repo.write({"app/values.yaml": "# see keda.sh"})
+    assert "web" in chart({"crd.yaml": CRD, "a.yaml": when(has("apps/v1"), deployment())})[0]
+    assert len(renders) == 1
+
+
 def test_a_crd_that_is_skipped_or_not_served_is_not_seen(chart, repo):
     repo.write({"app/crds/a.yaml": CRD})
     assert chart({"a.yaml": when(has("keda.sh/v0"), deployment())})[0] == ["scaledobjects.keda.sh"]
@@ -168,6 +186,23 @@ def test_an_upgrade_need_not_find_the_password_of_its_install(chart):
         {{- "give the old password" | fail }}{{ end }}x{{ end }}"""
     line = 'args: [{{ include "password" . }}]'
     assert chart({"_a.tpl": helper, "a.yaml": deployment(container=line)}) == (["web"], [])
+
+
+LOOKUP = '{{ define "password" }}{{ lookup "v1" "Secret" "a" "b" }}{{ end }}'
+
+
+@pytest.mark.parametrize(
+    ("block", "names", "count"),
+    [
+        ('{{ $why := "no password" }}{{ $why | fail }}', ["web"], 1),
+        ('{{ if .Values.never }}{{ fail "no" }}{{ end }}' + config_map("a"), ["a", "web"], 2),
+        ('{{ fail "no" }}{{ else }}' + config_map("a"), ["a", "web"], 2),
+        (config_map("a", '{a: {{ "| fail" | quote }} }'), ["a", "web"], 2),
+    ],
+)
+def test_a_block_that_only_refuses_an_upgrade_costs_no_second_render(chart, renders, block, names, count):
+    templates = {"_a.tpl": LOOKUP, "a.yaml": when(".Release.IsUpgrade", block), "b.yaml": deployment()}
+    assert (chart(templates)[0], len(renders)) == (names, count)
 
 
 NODES = '{{ len (lookup "v1" "Node" "" "") }}'

@@ -106,10 +106,17 @@ CLUSTER_SCOPED_KINDS: frozenset[GroupKind] = frozenset(
 class Object:
     """`namespace` is what the object itself says. A deployer may place one that says nothing: see Cluster."""
 
-    __slots__ = ("_body", "api_version", "group_kind", "kind", "name", "namespace", "origin")
+    __slots__ = ("_body", "api_version", "group_kind", "kind", "name", "namespace", "origin", "text")
 
     def __init__(
-        self, api_version: str, kind: str, name: str, namespace: str, origin: Origin, body: Map | Callable[[], Map]
+        self,
+        api_version: str,
+        kind: str,
+        name: str,
+        namespace: str,
+        origin: Origin,
+        body: Map | Callable[[], Map],
+        text: str = "",
     ) -> None:
         self.api_version = api_version
         self.kind = kind
@@ -117,6 +124,7 @@ class Object:
         self.name = name
         self.namespace = namespace
         self.origin = origin
+        self.text = text  # the YAML from which its body will be built, unless anything has edited that
         self._body = body
 
     @classmethod
@@ -137,8 +145,12 @@ class Object:
     def with_body(self, body: Map | Callable[[], Map], origin: Origin | None = None) -> Object:
         """A copy of the same class and identity."""
         made = copy(self)
-        made._body, made.origin = body, origin or self.origin
+        made._body, made.text, made.origin = body, "", origin or self.origin
         return made
+
+    def may_mention(self, word: str) -> bool:
+        """False where its text lacks the word, so that the body need not be built to look for it."""
+        return not self.text or word in self.text
 
     @property
     def spec(self) -> Map:

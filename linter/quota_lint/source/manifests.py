@@ -26,7 +26,8 @@ def read_manifest(documents: Iterable[Document], is_checked: bool = False) -> Ma
         if not is_checked:
             document.check_syntax()
         if identity := document.identity:
-            manifest.objects.append(Object(*identity, Origin(document, 0, "kind"), partial(_body, document)))
+            origin = Origin(document, 0, "kind")
+            manifest.objects.append(Object(*identity, origin, partial(_body, document), document.text))
             continue
         for value, origin in _flatten(document.value, Origin(document), document.dialect):
             try:

@@ -15,6 +15,7 @@ from contextlib import suppress
 from copy import copy
 from enum import StrEnum
 from functools import cached_property
+from operator import methodcaller
 
 from quota_lint.model import limits
 from quota_lint.model.errors import FileSizeError, InputError, LimitError, LostInputError, SubmoduleError
@@ -240,7 +241,7 @@ class Tree(ABC):
 
 
 def in_path_order(paths: Iterable[str]) -> list[str]:
-    return sorted(paths, key=lambda path: path.split("/"))
+    return sorted(paths, key=methodcaller("replace", "/", "\0"))
 
 
 def relative_path(path: str, start: str) -> str:

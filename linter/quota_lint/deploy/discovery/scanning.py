@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from quota_lint.config.settings import PathTest
-from quota_lint.deploy.discovery.index import may_hold_objects
-from quota_lint.deploy.discovery.unparsed import other_format
+from quota_lint.deploy.discovery.index import may_hold_objects, text_of
+from quota_lint.deploy.discovery.unparsed import guess_constructed_kinds, other_format
 from quota_lint.model.errors import InputError
 from quota_lint.model.gaps import Gap
 from quota_lint.model.origin import Origin, Place
@@ -81,7 +81,9 @@ class Scan:
             real = self.target(file)
             if self._reader.tree.is_folder(real) or (file.endswith(".json") and not self._reader.tree.is_file(real)):
                 return False
-        return may_hold_objects(self._reader, file) or file in self.given or bool(other_format(file))
+        if may_hold_objects(self._reader, file) or file in self.given:
+            return True
+        return bool(other_format(file) and guess_constructed_kinds(text_of(self._reader, file)))
 
 
 def has_input_name(path: str) -> bool:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from posixpath import basename
 
 from quota_lint.deploy.kinds import UNVERSIONED_KINDS
 from quota_lint.model.causes import Cause
@@ -31,14 +30,15 @@ _LANGUAGES = {
     ".nix": Cause.NIX,
 }
 # How Terraform and the Jsonnet libraries name a kind: `"kubernetes_stateful_set_v1"`, `statefulSet.new(`.
-_CONSTRUCTOR = regex(r'resource\s+"(?:kubernetes_)?(\w+?)(?:_v\d\w*)?"|(\w+)\.new\(')
+_RESOURCE = regex(r'resource\s+"(?:kubernetes_)?(\w+?)(?:_v\d\w*)?"')
+_CONSTRUCTOR = regex(r"\b(\w++)\.new\(")
 _RELEASE: GroupKind = ("helm.toolkit.fluxcd.io", "HelmRelease")  # stands for a release by any tool
 _BY_LOWER_NAME = {kind[1].lower(): kind for kind in (*UNVERSIONED_KINDS, _RELEASE)}
 
 
 def other_format(path: str) -> Cause | None:
     """The format of a file that may hold objects and is not plain YAML or JSON; for any other file, nothing."""
-    name = basename(path).lower()
+    name = path.rpartition("/")[2].lower()
     if name.endswith(_TEMPLATE_ENDINGS) or ".yaml." in name or ".yml." in name:
         return None if name.endswith((".yaml", ".yml", ".json", ".md")) else Cause.TEMPLATE
     return _LANGUAGES.get(name[name.rfind(".") :])
@@ -71,7 +71,8 @@ def guess_kinds(text: str) -> set[GroupKind]:
 
 def guess_constructed_kinds(text: str) -> set[GroupKind]:
     """The kinds that a program in another language may make."""
-    names = ("".join(match).replace("_", "").lower() for match in _CONSTRUCTOR.findall(text))
+    found = _RESOURCE.findall(text) + (_CONSTRUCTOR.findall(text) if ".new(" in text else [])
+    names = (name.replace("_", "").lower() for name in found)
     return {_BY_LOWER_NAME[name] for name in names if name in _BY_LOWER_NAME}
 
 

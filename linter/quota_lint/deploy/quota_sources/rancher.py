@@ -43,8 +43,10 @@ def may_generate(project: Object) -> bool:
 def generate(generation: Generation) -> None:
     projects = {f"{home}:{each.name}": each for home, each in generation.of_kind(PROJECT)}
     for name, manifest in generation.manifests.items():
+        if not manifest or not manifest.may_mention("field.cattle.io"):
+            continue
         with generation.evaluating(f"Namespace {name}", (), name):
-            if manifest and any(key in manifest.annotations for key in (PROJECT_ID, _QUOTA, _DEFAULTS)):
+            if any(key in manifest.annotations for key in (PROJECT_ID, _QUOTA, _DEFAULTS)):
                 project = projects.get(identity := manifest.annotations.text(PROJECT_ID))
                 with generation.evaluating(str(manifest), namespace=name):
                     _add_quota(generation, manifest, project)

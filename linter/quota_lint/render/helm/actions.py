@@ -14,6 +14,8 @@ from quota_lint.render.helm.outline import STRING
 
 _ACTION = regex(r"\{\{-?\s*(?:/\*.*?(?:\*/ ?-?\}\}|\Z)|(.*?)(?:-?\}\}|\Z))", re.DOTALL)
 _OPENS = regex(r'(?:define|block)\s+"([^"]*)"|(?:if|range|with)\b')
+_DEFINE = regex(rb'define\s+"')
+_REFUSAL = regex(r"^fail\b|\|\s*fail$")
 
 
 class ChartAction(NamedTuple):
@@ -69,6 +71,7 @@ class Actions:
         ]
         self._by_file: dict[tuple[Chart, str], list[ChartAction]] = {}
         self._by_word: dict[str, list[ChartAction]] = {}
+        self._readable: dict[str, bool] = {}
 
     def containing(self, word: str) -> list[ChartAction]:
         if word not in self._by_word:
@@ -84,8 +87,24 @@ class Actions:
         files = ((chart, name) for chart, name in self._files if re.search(call.encode(), chart.files[name].data))
         return [action for file in files for action in self.of_file(*file) if re.search(call, action.bare)]
 
-    def texts(self) -> Iterator[bytes]:
-        return (chart.files[name].data for chart, name in self._files)
+    def can_read(self, word: str) -> bool:
+        """Whether a word is in an action, a helper or a default value, and not just in a manifest's own text."""
+        if word not in self._readable:
+            encoded = word.encode(errors="replace")
+            files = ((name, chart.files[name].data) for chart, name in self._files)
+            texts = (data for name, data in files if name == "values.yaml" or _DEFINE.search(data))
+            lines = (line.lstrip() for text in texts for line in text.splitlines() if encoded in line)
+            self._readable[word] = any(not line.startswith(b"#") for line in lines) or bool(self.containing(word))
+        return self._readable[word]
+
+    def only_refuses(self, action: ChartAction) -> bool:
+        """Whether an action is an `if` with no `else`, whose block always calls `fail`."""
+        actions, refuses = self.of_file(action.chart, action.file), False
+        for each in actions[actions.index(action) + 1 :] if action.code.startswith("if ") else ():
+            if _OPENS.match(each.code) or each.code.startswith(("else", "end")):
+                return refuses and each.code == "end"
+            refuses = refuses or bool(_REFUSAL.search(each.bare))
+        return False
 
     def of_helper(self, name: str) -> list[ChartAction]:
         files = dict.fromkeys((each.chart, each.file) for each in self.containing(f'"{name}"') if each.helper == name)

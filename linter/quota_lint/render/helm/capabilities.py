@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 
 from quota_lint.config.settings import Version
 from quota_lint.model.errors import InputError
@@ -62,13 +63,7 @@ def built_in_apis(version: Version) -> set[str]:
     return {name for api, kinds in served for name in (api, *(f"{api}/{kind}" for kind in kinds.split()))}
 
 
-def named_in(text: bytes, crds: Sequence[Object]) -> list[Object]:
-    """The CRDs whose group a text names. CRDs are large, and the others need never be parsed."""
-    groups = {group for group in set(map(_group, crds)) if group.encode(errors="replace") in text}
-    return [crd for crd in crds if _group(crd) in groups]
-
-
-def _group(crd: Object) -> str:
+def group_of(crd: Object) -> str:
     return crd.name.partition(".")[2]
 
 
@@ -76,7 +71,7 @@ def custom_apis(crds: Iterable[Object]) -> Iterator[str]:
     for crd in crds:
         with suppress(InputError):  # a broken one serves nothing
             for version in crd.spec.maps("versions"):
-                api = f"{_group(crd)}/{version.text('name')}"
+                api = f"{group_of(crd)}/{version.text('name')}"
                 names = (api, f"{api}/{crd.spec.map('names').text('kind')}")
                 yield from filter(_API.fullmatch, names) if version.get("served", True) else ()
 
@@ -93,9 +88,10 @@ def absent_custom_apis(asking: Iterable[ChartAction], served: Collection[str]) -
     return {found[0]: action for found, action in named if found[1] not in _BUILT_IN_GROUPS and found[0] not in served}
 
 
-def only(apis: Iterable[str]) -> ActionRewrite:
+@lru_cache(maxsize=64)
+def only(apis: tuple[str, ...]) -> ActionRewrite:
     """Makes `Has` true of these alone. `--api-versions` only adds to a list that has every API there ever was."""
-    entries = " ".join(f'"{api}" 1' for api in sorted(apis) if api.isascii() and re.fullmatch(r"[\w./-]+", api))
+    entries = " ".join(f'"{api}" 1' for api in apis if api.isascii() and re.fullmatch(r"[\w./-]+", api))
     return ActionRewrite("APIVersions", _HAS, f"hasKey (dict {entries})")
 
 

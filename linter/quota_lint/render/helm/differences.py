@@ -81,6 +81,8 @@ def _numbered(objects: list[Object], key: Callable[[Object], Hashable]) -> Itera
 
 
 def _differ(one: Object, other: Object, is_sized: IsSized, unknown: str) -> bool:
+    if one.text and one.text == other.text:
+        return False
     fields, others = _fields(one, is_sized), _fields(other, is_sized)
     passed_over = [path for path, value in fields.items() if unknown and unknown in str(value)]
     paths = (path for path in fields.keys() | others.keys() if fields.get(path) != others.get(path))

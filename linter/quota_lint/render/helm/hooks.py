@@ -10,13 +10,13 @@ from quota_lint.model.objects import Object
 from quota_lint.render.helm.release import Release
 from quota_lint.render.rendered import Rendered
 
-ANNOTATION = "helm.sh/hook"
+_ANNOTATION = "helm.sh/hook"
 
 
 def events_of(one: Object) -> frozenset[str]:
     """The events at which an object is applied; none unless it is a hook."""
     with suppress(InputError):  # the stage that reads the object reports that
-        if text := one.annotations.text(ANNOTATION):
+        if one.may_mention(_ANNOTATION) and (text := one.annotations.text(_ANNOTATION)):
             return frozenset(event.strip() for event in text.lower().split(","))
     return frozenset()
 

@@ -12,7 +12,7 @@ from quota_lint.model.origin import Key, Label, Origin, Place, Written
 from quota_lint.model.regex import regex
 from quota_lint.model.values import Map, Seq
 from quota_lint.render.helm.chart import ChartValues
-from quota_lint.render.helm.hooks import ANNOTATION, events_of
+from quota_lint.render.helm.hooks import events_of
 from quota_lint.render.helm.tracing import ChartOutlines, RouteStep
 from quota_lint.render.rendered import Rendered
 from quota_lint.render.store import StoredDocument
@@ -59,9 +59,7 @@ class Installation:
                 objects, errors = read_manifest([document], is_checked=True)
             except InputError as error:
                 objects, errors = [], [error]
-            if ANNOTATION in document.text:
-                objects = [one for one in objects if not (own := events_of(one)) or own & events]
-            rendered.objects.extend(objects)
+            rendered.objects.extend(one for one in objects if not (own := events_of(one)) or own & events)
             rendered.gaps.extend(Gap.of(error, f"what {document.source} renders") for error in errors)
         return rendered
 

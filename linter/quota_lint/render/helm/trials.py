@@ -28,6 +28,7 @@ from quota_lint.render.rendered import Rendered
 
 _SECOND_REVISION = ActionRewrite("Revision", r"(?<![\w).$])(?:\$\w*)?(?:\.\w+)*\.Release\.Revision\b", "2")
 _NEVER_FAIL = ActionRewrite("fail", r"(?<![\w.$])fail\b", "substr 0 0")
+_INSTALL_OR_UPGRADE = ("IsUpgrade", "IsInstall")
 _COMPARISON = regex(r"\b(?:eq|ne|[gl][te])\b")
 
 
@@ -64,10 +65,12 @@ class Trials:
         self._reads_apis = bool(self.questions) or (release.sees_cluster_apis and b"APIVersions" in self._values_text)
 
     def asks_about(self, crds: Sequence[Object]) -> list[Object]:
-        """Those of these CRDs that the chart may ask for."""
-        if not (self._reads_apis and crds):
-            return []
-        return capabilities.named_in(b"".join((self._values_text, *self.actions.texts())), crds)
+        """Those of these CRDs that the chart may ask for. CRDs are large, and the others need never be parsed."""
+        named = set(filter(self._can_read, set(map(capabilities.group_of, crds)))) if self._reads_apis else ()
+        return [crd for crd in crds if capabilities.group_of(crd) in named] if named else []
+
+    def _can_read(self, word: str) -> bool:
+        return word.encode(errors="replace") in self._values_text or self.actions.can_read(word)
 
     @cached_property
     def apis(self) -> set[str]:
@@ -125,13 +128,15 @@ class Trials:
         """None where an upgrade cannot differ from an install."""
         if not self.release.installed:
             return None
-        asks = any(self.actions.containing(w) or w.encode() in self._values_text for w in ("IsUpgrade", "IsInstall"))
+        # On an upgrade, a chart may insist on finding what its install made, so there it is not allowed to refuse.
+        asking = (action for word in _INSTALL_OR_UPGRADE for action in self.actions.containing(word))
+        asks = any(not (self.lookups and self.actions.only_refuses(action)) for action in asking)
+        asks = asks or any(word.encode() in self._values_text for word in _INSTALL_OR_UPGRADE)
         counts = any(_COMPARISON.search(action.bare) for action in self.actions.containing("Release.Revision"))
-        # On an upgrade, a chart may insist on finding what its install made.
         return (*[_SECOND_REVISION] * counts, *[_NEVER_FAIL] * bool(self.lookups)) if asks or counts else None
 
     def _job(self, trial: Answers, is_upgrade: bool = False) -> Job:
-        release, apis = self.release, sorted({*self.apis, *trial.assumed_apis})
+        release, apis = self.release, tuple(sorted({*self.apis, *trial.assumed_apis}))
         options = [f"--kube-version={release.kubernetes_version or '{}.{}.0'.format(*self._version)}"]
         options += [f"--api-versions={api}" for api in apis]
         options += ["--is-upgrade"] * is_upgrade + ["--include-crds"] * release.includes_crds

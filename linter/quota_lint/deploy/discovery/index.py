@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
 
 from quota_lint.deploy.discovery import unparsed
 from quota_lint.deploy.kinds import UNVERSIONED_KINDS
 from quota_lint.model.errors import InputError
 from quota_lint.model.objects import GroupKind, Object
+from quota_lint.model.regex import regex
 from quota_lint.source.documents import Document
 from quota_lint.source.manifests import Manifest
 from quota_lint.source.reader import GIT_CRYPT, Reader
@@ -17,6 +18,7 @@ from quota_lint.source.scalars import Dialect
 
 # Other tools borrow `apiVersion` and `kind` for their own settings.
 _NOT_APPLIED = ("kustomize.config.k8s.io", "skaffold", "kind.x-k8s.io", "backstage.io", "kubeadm.k8s.io", "viaduct.ai")
+_AFTER_KIND = regex(r"""kind["']?\s*+[:=]\s*+["']?(\w*)""")
 
 
 def real_path(reader: Reader, path: str) -> str:
@@ -100,18 +102,24 @@ class KindIndex:
     def __init__(self, reader: Reader, files: list[str]) -> None:
         self._reader = reader
         self._texts = {file: text_of(reader, file) for file in files}
-        self._mentioning = cache(lambda word: {file for file, text in self._texts.items() if word in text})
+        self._naming: dict[str, set[str]] = defaultdict(set)  # the files, by each word that follows `kind:` in them
+        for file, text in self._texts.items():
+            for word in set(_AFTER_KIND.findall(text)):
+                self._naming[word.removesuffix("List")].add(file)
         self._holding: dict[frozenset[GroupKind], dict[str, None]] = {}
 
     def holding(self, kinds: frozenset[GroupKind]) -> dict[str, None]:
         """The files that hold an object of one of these kinds, in path order."""
         if kinds not in self._holding:
-            likely = set[str]()
-            for group, kind in kinds:
-                likely.update(file for file in self._mentioning(group or kind) if kind in self._texts[file])
+            likely = {file for kind in kinds for file in self._likely(*kind)}
             files = filter(likely.__contains__, self._texts)
             self._holding[kinds] = {file: None for file in files if not kinds.isdisjoint(kinds_in(self._reader, file))}
         return self._holding[kinds]
+
+    def _likely(self, group: str, kind: str) -> Iterator[str]:
+        """No word follows `kind:` where an alias, a tag or a comment does, and such a file may hold any kind."""
+        files = (*self._naming[kind.removesuffix("List")], *self._naming[""])
+        return (file for file in files if kind in self._texts[file] and group in self._texts[file])
 
     def objects(self, kinds: frozenset[GroupKind]) -> Iterator[Object]:
         """The objects of these kinds, as they are written."""

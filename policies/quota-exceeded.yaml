@@ -2,6 +2,8 @@ id: quota-exceeded
 severity: error
 summary: What must always run is over a cap.
 # Raised in linter/quota_lint/checks/sizing.py
+# Raised in linter/quota_lint/quotas/kubernetes/gke.py
+# Raised in linter/quota_lint/quotas/kubernetes/rancher.py
 check: quota_exceeded
 silences: [unusable-quota]
 help: |

@@ -44,10 +44,9 @@ def stage_sources():
 @pytest.mark.parametrize("rule", [rule for rule, policy in built_in_policies().items() if "check" in policy.written])
 def test_rule_file_names_the_code_that_raises_it(rule, stage_sources):
     check = built_in_policies()[rule].written["check"]
-    if check == "verdicts":
-        modules = sorted(path for path, text in stage_sources.items() if f'"{rule}"' in text)
-    else:
-        modules = [f"checks/{CHECKS[check].__module__.rpartition('.')[2] if check in CHECKS else check}.py"]
+    modules = sorted(path for path, text in stage_sources.items() if f'"{rule}"' in text)
+    if check != "verdicts":
+        modules.insert(0, f"checks/{CHECKS[check].__module__.rpartition('.')[2] if check in CHECKS else check}.py")
     text = (ROOT / "policies" / f"{rule}.yaml").read_text(encoding="utf-8")
     assert modules
     assert re.findall(r"^# Raised in linter/quota_lint/(.+)", text, re.MULTILINE) == modules

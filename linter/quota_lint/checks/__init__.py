@@ -1,1 +1,1 @@
-"""Turns verdicts and budgets into findings, by running the policies. No I/O."""
+"""Turns verdicts and budgets into findings, by running the policies."""

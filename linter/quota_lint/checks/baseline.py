@@ -53,7 +53,7 @@ def lost_input(judged: Iterable[Judged], analysis: Analysis) -> list[Judged]:
 def hold_against(
     baseline: Baseline, judged: list[Judged], project: Project, analysis: Analysis
 ) -> tuple[list[Finding], Standing]:
-    """The findings that are new or worse."""
+    """The findings that are new or worse than the baseline allows, and what became of its entries."""
     lost = {id(each): each for each in lost_input(judged, analysis)}
     current = _by_entry(each for each in judged if id(each) not in lost)
     pairs, unmatched, left = _paired(current, baseline.entries, _about)
@@ -85,7 +85,7 @@ def _is_linted(path: str, paths: Sequence[str]) -> bool:
 
 
 def _by_entry(judged: Iterable[Judged]) -> list[_Current]:
-    """The sizing rules take turns on a budget, so they share one entry, under the gravest of them."""
+    """Groups faults by the entry that accepts them. All those of one budget share an entry, under the gravest."""
     groups: dict[Budget | int, list[Judged]] = {}
     for each in sorted(judged, key=lambda each: (-each.severity, each.fault.rule)):
         groups.setdefault(each.fault.budget or id(each), []).append(each)
@@ -105,7 +105,7 @@ def _entry(judged: Judged) -> BaselineEntry:
 
 
 def _short(budget: Budget | None) -> dict[str, dict[str, Quantity]]:
-    """Where even the steady state does not fit, no rollout does, so one amount stands for them all."""
+    """A budget's shortages by key and level. If the steady state is short, one amount stands for every rollout."""
     found = shortages(budget)
     short: dict[str, dict[str, Quantity]] = {}
     for (key, level), amount in found.items():
@@ -134,7 +134,7 @@ _Pairs = list[tuple[_Current, BaselineEntry]]
 def _paired(
     current: Iterable[_Current], entries: Iterable[BaselineEntry], about: Callable[[BaselineEntry], Hashable]
 ) -> tuple[_Pairs, list[_Current], list[BaselineEntry]]:
-    """The pairs, and what is left of each side. An entry accepts one fault, and for choice one that it fits exactly."""
+    """Pairs faults with entries one to one, exact matches first. Also returns the faults and entries left over."""
     pairs: _Pairs = []
     unmatched, left = list(current), list(entries)
     for likeness in (lambda entry: (about(entry), entry.severity, *sorted(entry.keys)), about):
@@ -154,7 +154,7 @@ def _paired(
 def _paired_across_renames(
     current: list[_Current], entries: list[BaselineEntry], baseline: Baseline, project: Project, analysis: Analysis
 ) -> tuple[_Pairs, list[_Current], list[BaselineEntry]]:
-    """A cluster or file that is gone may live on under a name that the baseline does not know."""
+    """Pairs what is left without regard to a cluster or file that is on only one side, as it may have been renamed."""
     clusters = {cluster.name for cluster in analysis.fleet.clusters} & {
         each.subject.cluster for each in baseline.entries
     }
@@ -188,7 +188,7 @@ def _worsened(judged: Judged, entry: BaselineEntry) -> Judged | None:
 
 
 def _milder(now: BaselineEntry, old: BaselineEntry) -> BaselineEntry:
-    """The entry that accepts only what both do."""
+    """The entry that accepts only what both `now` and `old` accept."""
     short: dict[str, dict[str, Quantity]] = {}
     for key, levels in now.short.items():
         # One amount for all rollouts may have to be held against an amount for each.

@@ -63,19 +63,22 @@ def measure_coverage(evidence: Evidence) -> list[Coverage]:
     inferred = {cluster.name: cluster.inferred for cluster in analysis.fleet.clusters}
     anywhere = {name: _anywhere(evidence, name) for name in {cluster for cluster, _ in reach.guarded}}
     # A budget may span many namespaces, so each is looked at once.
-    open_ends = {budget: list(_open_ends(budget)) for budget in analysis.budgets if budget.name is not None}
-    used = set(filter(_is_used, open_ends))
+    of_budget = {budget: list(_unchecked_in_budget(budget)) for budget in analysis.budgets if budget.name is not None}
+    used = set(filter(_is_used, of_budget))
     rows = []
     for cluster, name in sorted(reach.guarded):
         found = analysis.quotas.get((cluster, name), ())
         if (budgets := [budget for budget in found if not budget.system.scope]) or not found:
-            own = [*_own(evidence, (cluster, name)), *(each for budget in budgets for each in open_ends[budget])]
+            own = [
+                *_unchecked_in_namespace(evidence, (cluster, name)),
+                *(each for budget in budgets for each in of_budget[budget]),
+            ]
             unchecked = tuple(dict.fromkeys((*anywhere[cluster], *own))) if own else anywhere[cluster]
             state = _state(unchecked, not used.isdisjoint(budgets))
             rows.append(Coverage(cluster, name, state, unchecked, inferred.get(cluster, {}).get(name, "")))
-    for budget in open_ends:
+    for budget in of_budget:
         if budget.system.scope:
-            unchecked = (*_anywhere(evidence, "", only_lost=True), *open_ends[budget])
+            unchecked = (*_anywhere(evidence, "", only_everywhere=True), *of_budget[budget])
             rows.append(
                 Coverage(budget.cluster, budget.namespace, _state(unchecked, budget in used), unchecked, "", budget)
             )
@@ -97,17 +100,17 @@ def budget_gaps(evidence: Evidence) -> dict[Budget, dict[str, str]]:
     found = {}
     for budget in budgets:
         names = () if budget.system.scope else budget.namespaces
-        own = (each for name in names for each in _own(evidence, (budget.cluster, name)))
-        found[budget] = (anywhere[budget.cluster] if names else {}) | _by_cause([*own, *_open_ends(budget)])
+        own = (each for name in names for each in _unchecked_in_namespace(evidence, (budget.cluster, name)))
+        found[budget] = (anywhere[budget.cluster] if names else {}) | _by_cause([*own, *_unchecked_in_budget(budget)])
     return found
 
 
-def _anywhere(evidence: Evidence, cluster: str, only_lost: bool = False) -> tuple[Unchecked, ...]:
-    gaps = (gap for gap in evidence.reach.anywhere_in(cluster) if gap.everywhere or not only_lost)
+def _anywhere(evidence: Evidence, cluster: str, only_everywhere: bool = False) -> tuple[Unchecked, ...]:
+    gaps = (gap for gap in evidence.reach.anywhere_in(cluster) if gap.everywhere or not only_everywhere)
     return tuple(dict.fromkeys(map(Unchecked.of, gaps)))
 
 
-def _own(evidence: Evidence, address: Address) -> Iterator[Unchecked]:
+def _unchecked_in_namespace(evidence: Evidence, address: Address) -> Iterator[Unchecked]:
     yield from map(Unchecked.of, evidence.reach.within(address))
     if namespace := evidence.analysis.namespaces.get(address):
         for fault in namespace.faults:
@@ -117,7 +120,8 @@ def _own(evidence: Evidence, address: Address) -> Iterator[Unchecked]:
                 )
 
 
-def _open_ends(budget: Budget) -> Iterator[Unchecked]:
+def _unchecked_in_budget(budget: Budget) -> Iterator[Unchecked]:
+    """What leaves a budget's totals open: its own gaps, and consumers with no upper bound."""
     yield from (Unchecked(Cause.UNSEEN_USAGE, gap, OUT_OF_SIGHT_FIX, budget.origin) for gap in budget.gaps)
     yield from map(Unchecked.of, budget.unread)
     for consumer in budget.consumers:

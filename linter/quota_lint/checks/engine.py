@@ -53,7 +53,7 @@ class Outcome(NamedTuple):
 def run_policies(
     analysis: Analysis, policies: Mapping[str, Policy], rules: Mapping[str, Rule], project: Project
 ) -> Outcome:
-    """`rules` are the declarative policies, compiled."""
+    """Runs every policy that is on, and applies suppressions. `rules` are the declarative policies, compiled."""
     config, evidence = project.config, Evidence(analysis, project.config)
     suppressions = Suppressions(project.reader.texts, config, evidence.sources)
     severities, settings = Severities(config, evidence.overrides), UnusedSettings(project, evidence)
@@ -91,11 +91,11 @@ def _judge(
         policy, place = policies[fault.rule], fault.origin.place
         if (severity := severities.of(policy, fault)) is None:
             continue
-        if fault.unread_input_may_fix and (gap := evidence.reach.hiding_defaults((fault.cluster, fault.namespace))):
+        if fault.unread_input_may_fix and (gap := evidence.reach.hiding_defaults(fault.address)):
             related = (*fault.related, (gap.origin, "not read"))
             message = f"{fault.message}, unless something unread ({gap.cause}) puts that right"
             fault = fault._replace(message=message, related=related, at_most=Severity(policy.severity - 1))
-        if not fault.unparsed and (gap := evidence.reach.guess((fault.cluster, fault.namespace))):
+        if not fault.unparsed and (gap := evidence.reach.guess(fault.address)):
             fault = fault._replace(related=(*fault.related, (gap.origin, gap.message)), at_most=Severity.NOTE)
         yield Judged.of(fault, severity, place)
 

@@ -50,16 +50,15 @@ class Evidence:
         by_rule: dict[str, list[Fault]] = {}
         for namespace in self.namespaces:
             for fault in namespace.faults:
-                address = (fault.cluster, fault.namespace)
                 if not fault.needs_quota or (
-                    address in self.analysis.quotas and self.reach.concerns(address, fault.owner)
+                    fault.address in self.analysis.quotas and self.reach.concerns(fault.address, fault.owner)
                 ):
                     by_rule.setdefault(fault.rule, []).append(fault)
         return by_rule
 
     @cached_property
     def admitted(self) -> dict[tuple[str, str, Object | None], list[Workload]]:
-        """By cluster, namespace and owner."""
+        """The workloads as the server creates them, by cluster, namespace and owner."""
         by_owner: dict[tuple[str, str, Object | None], list[Workload]] = {}
         for address, workloads in self.analysis.admitted.items():
             for workload in workloads:

@@ -26,7 +26,7 @@ def _other(fault: Fault, externals: Externals) -> Fault | None:
 
 
 def _short_budget(fault: Fault, budget: Budget, externals: Externals) -> Fault | None:
-    """The quota is elsewhere, so the fault goes to the largest consumer that is here."""
+    """A sizing fault whose quota is elsewhere, moved to the largest consumer that is here."""
     own = [each for each in budget.consumers if each.owner and not externals.holds(each.owner.origin.path)]
     charged = ((key, [each for each in own if each.at_ceiling.get(key)]) for key in fault.keys)
     key, consumers = next((each for each in charged if each[1]), ("", []))

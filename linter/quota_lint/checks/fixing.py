@@ -37,7 +37,7 @@ class Fix(NamedTuple):
 
 
 def plan_fixes(run: Run, lint: Callable[[Project], Run]) -> list[Fix]:
-    """One for each correction of the findings that are reported."""
+    """A Fix for each correction among the reported findings. `lint` runs the stages on a draft."""
     project = run.project
     fixes = _fixes([fault for finding in run.outcome.findings for fault in finding.faults], project)
     if not any(each.edits for each in fixes):
@@ -50,16 +50,16 @@ def plan_fixes(run: Run, lint: Callable[[Project], Run]) -> list[Fix]:
     uncounted = cache(UncountedUsers(project, runs[-1].analysis).of)
     fixes = [each.declining(_may_be_shared(uncounted(each.place.path))) for each in fixes]
     changes = {
-        each.edits: Change(each.edits, frozenset(map(_address, alike[each.edits].faults)))
+        each.edits: Change(each.edits, frozenset(fault.address for fault in alike[each.edits].faults))
         for each in fixes
         if each.edits
     }
 
     def trial(chosen: Sequence[Change]) -> Objections:
         edits = [edit for change in chosen for edit in change.edits]
-        cured = [fault for change in chosen for fault in alike[change.edits].faults]
+        fixed = [fault for change in chosen for fault in alike[change.edits].faults]
         drafts = ((one, lint(planner.drafted(one.project, edits))) for one in runs)
-        return dict(each for before, after in drafts for each in _objections(before, after, cured))
+        return dict(each for before, after in drafts for each in _objections(before, after, fixed))
 
     reasons = {change.edits: reason for change, reason in planner.declined_changes(changes.values(), trial).items()}
     return [each.declining(reasons.get(each.edits, "")) for each in fixes]
@@ -98,7 +98,7 @@ def _fixes(faults: list[Fault], project: Project) -> list[Fix]:
 
 
 def _edit(fault: Fault, correction: Correction, project: Project) -> Edit | None:
-    """On the fault's own line, or else on the one that a template takes the word from."""
+    """The edit for a correction: on the fault's own line, or else on the one that a template takes the word from."""
     if planner.out_of_bounds(fault.origin, project):
         return None
     written = fault.origin.written
@@ -108,32 +108,32 @@ def _edit(fault: Fault, correction: Correction, project: Project) -> Edit | None
 
 
 def _new_key(fault: Fault, new: str) -> tuple[object, ...]:
-    """The same for corrections that would give one map the same key twice."""
+    """A value that is equal for corrections that would give one map the same key twice."""
     is_key = fault.correction and fault.origin.key == fault.correction.old
     return (fault.origin.document, fault.origin.node, new) if is_key else (id(fault),)
 
 
-def _address(fault: Fault) -> Address:
-    return fault.cluster, fault.namespace
+def _identity(fault: Fault) -> tuple[object, ...]:
+    return fault.rule, fault.address, fault.subject, fault.correction
 
 
-def _objections(before: Run, after: Run, cured: list[Fault]) -> Iterator[tuple[Address, str]]:
-    """Of several for one namespace, the last is told."""
-    touched, identities = set(map(_address, cured)), {(fault.identity, fault.correction) for fault in cured}
+def _objections(before: Run, after: Run, fixed: list[Fault]) -> Iterator[tuple[Address, str]]:
+    """What a draft does besides ending the `fixed` faults. Of several for one namespace, the last is reported."""
+    touched, identities = {fault.address for fault in fixed}, set(map(_identity, fixed))
     old, new = _correctable(before), _correctable(after)
     for address in sorted((old.keys() | new.keys()) - touched):
         if old.get(address) != new.get(address):
             yield address, f"it would change {address[0]} too, where this is not reported"
     for each in after.outcome.judged:
-        if (each.fault.identity, each.fault.correction) in identities:
-            yield _address(each.fault), _NOT_SPELLED
+        if _identity(each.fault) in identities:
+            yield each.fault.address, _NOT_SPELLED
     fresh = new_or_worse(after.outcome.judged, entries_for(before.outcome.judged))
     for each in sorted(fresh, key=lambda each: each.severity):
-        yield _address(each.fault), f"it would bring a new {each.severity}[{each.fault.rule}]: {each.fault.message}"
+        yield each.fault.address, f"it would bring a new {each.severity}[{each.fault.rule}]: {each.fault.message}"
 
 
 def _correctable(run: Run) -> dict[Address, set[tuple[object, ...]]]:
-    """The caps and the classes of claims. A quota is under its first namespace, where its faults are reported."""
+    """What a correction can change, by namespace: caps, and the classes of claims. A quota is under its first."""
     found: dict[Address, set[tuple[object, ...]]] = {}
     for budget in run.analysis.budgets:
         caps = ((budget.title, key, cap.amount) for key, cap in budget.caps.items())

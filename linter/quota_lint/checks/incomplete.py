@@ -23,7 +23,7 @@ def incomplete_coverage(evidence: Evidence, policy: Policy) -> Iterator[Fault]:
 
 
 def _fault(policy: Policy, row: Coverage, evidence: Evidence) -> Fault:
-    """On the quota, which is what the namespace has of its own. Each cause has its own finding, or note."""
+    """The fault for a row that is not full. It points at the quota, since each cause has a finding of its own."""
     budgets = [row.budget] if row.budget else evidence.analysis.quotas.get((row.cluster, row.namespace), [])
     subject = (
         row.budget.title if row.budget else f"namespace {row.namespace}" if row.namespace else "the unnamed namespace"

@@ -25,7 +25,7 @@ class Overrides:
         self._at = cache(lambda cluster, namespace: sorted(clusters.covering(cluster) & namespaces.covering(namespace)))
 
     def covering(self, fault: Fault) -> list[Override]:
-        """In the order of the config, where later entries win."""
+        """The entries that cover a fault, in the order of the config, where later ones win."""
         numbers = self._at(fault.cluster, fault.namespace)
         if any(self._overrides[number].paths for number in numbers):
             by_path = set(self._paths.covering(self._sources.of(fault, fault.origin.place)))
@@ -34,7 +34,7 @@ class Overrides:
 
 
 class _NameIndex:
-    """For lists of names and globs. An empty list covers every name, and a glob never covers the lack of one."""
+    """Finds which lists of names and globs cover a name. An empty list covers all, and no glob covers ""."""
 
     def __init__(self, lists: Iterable[Sequence[Name]]) -> None:
         self._always: set[int] = set()

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from quota_lint.checks.evidence import Evidence
 from quota_lint.config.policies import Policy
+from quota_lint.deploy.deployers.flux.kinds import KUSTOMIZATION
 from quota_lint.model.budget import Budget
 from quota_lint.model.finding import Fault
 from quota_lint.model.objects import CONFIG_MAP, SECRET, Object
@@ -13,7 +14,6 @@ from quota_lint.model.prose import counted, listed
 from quota_lint.model.quantity import ONE
 from quota_lint.model.regex import regex
 
-_FLUX_KUSTOMIZATION = ("kustomize.toolkit.fluxcd.io", "Kustomization")
 _KEYS = {CONFIG_MAP: ("configmaps", "count/configmaps"), SECRET: ("secrets", "count/secrets")}
 _HASH_SUFFIX = regex(r"-[2456789bcdfghkmt]{10}$")
 _ENOUGH_CHANGES = 20  # with room for this many, the cap is too far off to warn of
@@ -23,7 +23,7 @@ def unpruned(evidence: Evidence, policy: Policy) -> Iterator[Fault]:
     graph, quotas = evidence.analysis.graph, evidence.analysis.quotas
     for delivery in graph.deliveries:
         node = delivery.deployer
-        deployer = graph.named(node.cluster, node.namespace, _FLUX_KUSTOMIZATION).get(node.name)
+        deployer = graph.named(node.cluster, node.namespace, KUSTOMIZATION).get(node.name)
         if deployer is None or node.kind != deployer.kind or deployer.spec.get("prune") is not False:
             continue
         for name, objects in delivery.namespaces.items():

@@ -32,7 +32,7 @@ class UnusedSettings:
         self._is_whole = any(is_within(project.config.folder, path) for path in project.paths)
 
     def faults(self, running: Mapping[str, Policy], rules: Mapping[str, Rule]) -> Iterator[Fault]:
-        """`running` are the policies that are on anywhere."""
+        """A fault for each setting that does nothing. `running` are the policies that are on anywhere."""
         for problem, origin, fix, is_certain in self._unmatched(running, rules):
             if is_certain or self._is_whole:
                 yield Fault(UNUSED_SETTING, problem, origin, fix, topic=problem)

@@ -21,7 +21,7 @@ class Severities:
         return {policy.setting(self._config), *self._overridden.get(policy.id, ())} != {"off"}
 
     def of(self, policy: Policy, fault: Fault) -> Severity | None:
-        """None where the rule is off."""
+        """A fault's severity. None where its rule is off."""
         setting = policy.setting(self._config)
         if policy.id in self._overridden:
             for override in self._overrides.covering(fault):

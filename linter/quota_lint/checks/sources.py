@@ -24,7 +24,7 @@ class DeployedPaths:
         self._demand: dict[Budget, dict[str, set[Node]]] = {}  # by the workloads' file, and under "" for all
 
     def of(self, fault: Fault, place: Place) -> list[str]:
-        """An overlay is given as `folder/*`, which only a pattern for the whole folder matches."""
+        """The paths of a fault. An overlay is given as `folder/*`, so only a pattern for its whole folder matches."""
         nodes = list(self._behind(fault.cluster, fault.owner, place.path))
         nodes += self._behind_demand(fault.budget, place.path) if fault.budget else ()
         return [place.path, *(node.name if node.kind == "file" else join(node.name, "*") for node in nodes)]

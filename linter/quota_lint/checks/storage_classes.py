@@ -80,44 +80,47 @@ def _unnamed(policy: Policy, workload: Workload, claim: Claim, keys: list[Mentio
 
 
 def unknown_storage_class(evidence: Evidence, policy: Policy) -> Iterator[Fault]:
-    """A class that nothing defines is fine unless it looks like a slip: platforms provide their own."""
+    """Classes that are not allowed, or are a typo for a known one. Any other may be the platform's own."""
     settings, found = evidence.config.storage_classes, list(mentions(evidence))
     allowed = settings.texts("allowed")
     known = {name for kind, name in evidence.analysis.fleet.library if kind == STORAGE_CLASS}
     known |= {*allowed, *settings.texts("provided"), settings.text("default")}
-    slips = closest_of_each({each.name.text for each in found} - known, known)
-    beside = _slips_within_namespaces(found, known)
+    typos = closest_of_each({each.name.text for each in found} - known, known)
+    beside = _typos_within_namespaces(found, known)
     capped = {(each.namespace, each.key) for each in found}
     for each in found:
         name = each.name.text
         effect = "so this key caps nothing" if each.key else "so this claim is never bound"
-        if twin := slips.get(name) or beside.get((each.namespace, name)):
-            reason, fix = f"which is not known, {effect}", f"write {twin}"
+        if meant := typos.get(name) or beside.get((each.namespace, name)):
+            reason, fix = f"which is not known, {effect}", f"write {meant}"
         elif allowed and name not in allowed:
             reason, fix = "which the config does not allow", respelling(name, allowed)
         else:
             continue
         message, keys = f"{each.owner} names the storage class {name}, {reason}", (each.key,) if each.key else ()
         fault = Fault(policy.id, message, each.name.origin, fix, keys=keys, owner=each.owner, topic=name)
-        if twin and not closest(name, known - {twin}):
+        if meant and not closest(name, known - {meant}):
             old = each.key or name
-            correction = Correction(old, twin + old.removeprefix(name))
+            correction = Correction(old, meant + old.removeprefix(name))
             fault = fault._replace(correction=None if (each.namespace, correction.new) in capped else correction)
         yield each.namespace.placed(fault)
 
 
-def _slips_within_namespaces(found: list[Mention], known: set[str]) -> dict[tuple[Namespace, str], str | None]:
-    """Of a key and a claim that nearly meet, the key is blamed unless another claim or a platform vouches for it."""
+def _typos_within_namespaces(found: list[Mention], known: set[str]) -> dict[tuple[Namespace, str], str | None]:
+    """The class that is meant, where a key and a claim of one namespace nearly meet.
+
+    The key is blamed, unless another claim names its class or the class is a common one.
+    """
     names: dict[Namespace, tuple[set[str], set[str]]] = {}
     for each in found:
         claimed, capped = names.setdefault(each.namespace, (set(), set()))
         (capped if each.key else claimed).add(each.name.text)
-    slips: dict[tuple[Namespace, str], str | None] = {}
+    typos: dict[tuple[Namespace, str], str | None] = {}
     for namespace, (claimed, capped) in names.items():
         sound = capped & (claimed | _COMMON_CLASSES)
-        slips |= {(namespace, name): closest(name, sound) for name in claimed - capped - known - _COMMON_CLASSES}
-        slips |= {(namespace, name): closest(name, claimed) for name in capped - sound - known}
-    return slips
+        typos |= {(namespace, name): closest(name, sound) for name in claimed - capped - known - _COMMON_CLASSES}
+        typos |= {(namespace, name): closest(name, claimed) for name in capped - sound - known}
+    return typos
 
 
 def _keys(evidence: Evidence, namespace: Namespace) -> Iterator[Mention]:

@@ -50,6 +50,7 @@ class Suppressions:
         self._used: set[tuple[str, str, int]] = set()
 
     def cover(self, fault: Fault, place: Place) -> bool:
+        """Whether a fault is suppressed. Each suppression that covers it is noted as used."""
         found = [*self._comments.get((fault.rule, place.path, place.line), ())]
         found += [ignore.origin.place for ignore in self._matching(fault, place)]
         found += _annotations(fault)
@@ -65,7 +66,7 @@ class Suppressions:
                     yield from (ignores[number] for number in index.covering(self._sources.of(fault, place)))
 
     def unused(self, rules: Collection[str], explain: Callable[[Ignore], Unmatched | None]) -> Iterator[Fault]:
-        """Ask once every fault has been put to `cover`. `explain` finds a name in an entry that stands for nothing."""
+        """A fault for each suppression that `cover` has not used. `explain` finds a wrong name in a config entry."""
         for ignore in self._ignores:
             if (ignore.rule, *ignore.origin.place[:2]) not in self._used:
                 cause = explain(ignore)
@@ -121,6 +122,6 @@ def _is_content(line: str) -> bool:
 
 
 def _depth(line: str) -> int:
-    """A list item is deeper than a key at the same indent, and shallower than its own keys."""
+    """How deep a line is nested. A list item is deeper than a key at its indent, and shallower than its own keys."""
     content = line.lstrip(" ")
     return 2 * (len(line) - len(content)) + content.startswith("- ")

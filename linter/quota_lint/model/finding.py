@@ -65,8 +65,13 @@ class Fault(NamedTuple):
     namespace: str = ""
 
     @property
-    def identity(self) -> tuple[str, ...]:
-        return self.rule, self.cluster, self.namespace, str(self.owner or self.origin.path), self.topic
+    def address(self) -> tuple[str, str]:
+        return self.cluster, self.namespace
+
+    @property
+    def subject(self) -> tuple[str, str]:
+        """What it is about, in words that outlast a change of lines."""
+        return str(self.owner or self.origin.path), self.topic
 
 
 class Finding(NamedTuple):

@@ -29,6 +29,11 @@ class Namespace:
         self.faults: list[Fault] = []
         self.gaps: list[Gap] = []
 
+    @classmethod
+    def in_no_cluster(cls, objects: list[Object], name: str = "") -> Namespace:
+        """One that holds objects which land nowhere, and what is reported about them."""
+        return cls(Cluster(""), name, objects)
+
     def of_kind(self, kind: GroupKind) -> Sequence[Object]:
         return self.by_kind.get(kind, ())
 

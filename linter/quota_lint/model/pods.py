@@ -13,6 +13,9 @@ from quota_lint.model.values import Map
 
 NOTHING: Mapping[str, Any] = MappingProxyType({})
 SIDES = ("requests", "limits")
+COMPUTE = ("cpu", "memory")
+STANDARD_RESOURCES = (*COMPUTE, "ephemeral-storage")
+SYSTEM_PRIORITY_CLASSES = ("system-cluster-critical", "system-node-critical")
 
 
 class Amount(NamedTuple):

@@ -44,13 +44,13 @@ def cluster_sums(analysis: Analysis, config: Config) -> Iterator[ClusterSums]:
             **(stated.get(cluster.name) or stated.get(basename(cluster.name)) or NOTHING),
         }
         namespaces = names.get(cluster.name, set()).union(*(budget.namespaces for budget in own))
-        sums = ClusterSums(cluster, capacity, sorted(namespaces - {""}), {}, {})
-        _add_up(own, sums)
-        yield sums
+        yield ClusterSums(cluster, capacity, sorted(namespaces - {""}), *_added_up(own))
 
 
-def _add_up(budgets: list[Budget], sums: ClusterSums) -> None:
-    """A quota that spans namespaces stands for them all, on the keys that it has."""
+def _added_up(budgets: list[Budget]) -> tuple[dict[str, list[Cap]], dict[str, Total]]:
+    """The caps and the demand by key. A quota that spans namespaces stands for them all, on the keys that it has."""
+    caps: dict[str, list[Cap]] = {}
+    demand: dict[str, Total] = {}
     groups: dict[tuple[str, ...], list[Budget]] = {}
     for budget in sorted(budgets, key=lambda budget: -len(budget.namespaces)):
         groups.setdefault(tuple(budget.namespaces), []).append(budget)
@@ -60,11 +60,12 @@ def _add_up(budgets: list[Budget], sums: ClusterSums) -> None:
         for key, cap in _caps(group).items():
             if (namespaces[0], key) not in capped:
                 capped.update((name, key) for name in namespaces)
-                sums.caps.setdefault(key, []).append(cap)
+                caps.setdefault(key, []).append(cap)
         for key, total in _demand(group).items():
             if (namespaces[0], key) not in counted:
                 counted.update((name, key) for name in namespaces)
-                sums.demand[key] = _added(sums.demand.get(key, Total()), total)
+                demand[key] = _added(demand.get(key, Total()), total)
+    return caps, demand
 
 
 def _caps(budgets: list[Budget]) -> dict[str, Cap]:

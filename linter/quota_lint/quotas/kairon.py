@@ -45,7 +45,7 @@ def cluster_budgets(cluster: ClusterIndex) -> Iterator[Budget]:
 
 
 def read_quotas(namespace: Namespace) -> list[Budget]:
-    """Each applies on its own. Faults are reported to `namespace`."""
+    """A budget with no consumers for each MachineQuota. Faults are reported to `namespace`."""
     budgets = []
     for owner in sorted(namespace.of_kind(MACHINE_QUOTA), key=attrgetter("name")):
         with namespace.reading(owner):
@@ -74,17 +74,17 @@ def _stated_caps(owner: Object, namespace: Namespace) -> dict[str, Amount]:
     for key in _TOTALS.values():
         if is_set(spec, key):
             amounts[key] = read_size(spec, key, namespace, owner, _STOPS_THE_CLUSTER)
-    strays = {key: _twin(key) for key in spec if key not in KAIRON.keys}
-    for key, twin in strays.items():
-        if twin not in amounts:
-            ignored = Ignored(f"Kairon knows only {listed(KAIRON.keys)}", twin, not _is_spelling_of(key, twin))
+    strays = {key: _cap_meant(key) for key in spec if key not in KAIRON.keys}
+    for key, meant in strays.items():
+        if meant not in amounts:
+            ignored = Ignored(f"Kairon knows only {listed(KAIRON.keys)}", meant, not _is_spelling_of(key, meant))
             namespace.report(ignored_key(owner, key, spec.origin(key), ignored))
     if not amounts and not strays:
         namespace.report(no_caps(owner, spec.origin(), f"set {listed(KAIRON.keys, 'or')}"))
     return amounts
 
 
-def _twin(key: str) -> str:
+def _cap_meant(key: str) -> str:
     """The cap that an unknown key is about: maxTotalCpu for `maxCPU`."""
     topics = {"machine": _MACHINES, **_TOTALS}
     return next((cap for topic, cap in topics.items() if topic in str(key).lower()), "")
@@ -92,12 +92,12 @@ def _twin(key: str) -> str:
 
 def _is_spelling_of(key: str, cap: str) -> bool:
     """True of `maxCPU` for maxTotalCpu, but not of `maxCpuPerUser`."""
-    written, meant = (str(each).lower().replace("total", "") for each in (key, cap))
-    return written == meant or closest(written, [meant]) is not None
+    written, right = (str(each).lower().replace("total", "") for each in (key, cap))
+    return written == right or closest(written, [right]) is not None
 
 
 def _most_machines(owner: Object, namespace: Namespace) -> Amount:
-    """Unlike the other caps this is a number, and 0 is valid."""
+    """The cap `maxMachines`. Unlike the others it is a number, and 0 is valid."""
     value, origin = owner.spec[_MACHINES], owner.spec.origin(_MACHINES)
     if type(value) in (int, float) and value >= 0 and value % 1 == 0:
         return Amount(int(value) * ONE, origin)

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import count
+from collections.abc import Collection, Mapping, Sequence
 
 from quota_lint.config.settings import Reservation
 from quota_lint.model.budget import Budget, Consumer
@@ -14,10 +13,10 @@ from quota_lint.model.workload import Counts
 from quota_lint.quotas.kubernetes.keys import canonical
 
 
-def reserve(reservations: Sequence[Reservation], budgets: Sequence[Budget]) -> Iterator[Gap]:
-    """Adds each reservation to the budgets that it matches. Yields a gap for each that matches none."""
+def reserve(reservations: Sequence[Reservation], budgets: Sequence[Budget]) -> list[Gap]:
+    """Adds each reservation to the budgets that it matches. Returns a gap for each that matches none."""
     if not reservations:
-        return
+        return []
     by_namespace: dict[str, list[Budget]] = {}
     for budget in budgets:
         for namespace in budget.namespaces:
@@ -28,15 +27,16 @@ def reserve(reservations: Sequence[Reservation], budgets: Sequence[Budget]) -> I
         "quota": {budget.name: None for budget in budgets if budget.name},
         "key": {canonical(key): None for budget in budgets for key in budget.caps},
     }
-    unused = count()
+    gaps: list[Gap] = []
     for reservation in reservations:
         candidates = by_namespace.get(reservation.namespace, []) if reservation.namespace else budgets
         if not sum(_reserve_in(budget, reservation) for budget in candidates):
-            problem, origin, fix, _ = _cause(reservation, names, suggest=next(unused) < MOST_SUGGESTIONS)
-            yield Gap(Cause.UNUSED_RESERVATION, problem, origin, fix, notable=True)
+            problem, origin, fix, _ = _why_unused(reservation, names, suggest=len(gaps) < MOST_SUGGESTIONS)
+            gaps.append(Gap(Cause.UNUSED_RESERVATION, problem, origin, fix, notable=True))
+    return gaps
 
 
-def _cause(reservation: Reservation, names: Mapping[str, Collection[str]], suggest: bool) -> Unmatched:
+def _why_unused(reservation: Reservation, names: Mapping[str, Collection[str]], suggest: bool) -> Unmatched:
     written = [(noun, getattr(reservation, noun)) for noun in ("cluster", "namespace", "quota")]
     for noun, name in (*written, *(("key", canonical(key)) for key in reservation.amounts)):
         if name and name not in names[noun]:

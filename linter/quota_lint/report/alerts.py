@@ -36,10 +36,10 @@ def fingerprints(findings: Sequence[Finding]) -> list[str]:
     found = []
     for finding in findings:
         subject = min(
-            (str(fault.group),) if fault.group else (fault.origin.path, str(fault.owner or ""), fault.topic)
+            (fault.group,) if fault.group else (fault.origin.path, str(fault.owner or ""), fault.topic)
             for fault in finding.faults
         )
-        identity = (finding.rule, *subject)
+        identity = (finding.rule, *map(str, subject))  # the words of an enum, and not its name
         seen[identity] += 1
         found.append(sha256(ascii((identity, seen[identity])).encode()).hexdigest()[:32])
     return found

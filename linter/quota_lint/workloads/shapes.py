@@ -8,14 +8,23 @@ from quota_lint.model.errors import InputError, UnknownValueError
 from quota_lint.model.finding import Fault, Severity
 from quota_lint.model.objects import PRIORITY_CLASS, RUNTIME_CLASS, STORAGE_CLASS
 from quota_lint.model.origin import Origin
-from quota_lint.model.pods import NOTHING, Claim, Container, ContainerRole, Name, Pod, Resources, RuntimeClass
+from quota_lint.model.pods import (
+    NOTHING,
+    SYSTEM_PRIORITY_CLASSES,
+    Claim,
+    Container,
+    ContainerRole,
+    Name,
+    Pod,
+    Resources,
+    RuntimeClass,
+)
 from quota_lint.model.values import Map, is_placeholder
 from quota_lint.workloads.amounts import Measure, read_amount
 from quota_lint.workloads.context import Context, name_at
 
 _POD_LEVEL_KNOWN = (1, 32)
 _POD_LEVEL_HONOURED = (1, 34)
-_BUILT_IN_PRIORITY_CLASSES = ("system-cluster-critical", "system-node-critical")
 _CLASS_ANNOTATION = "volume.beta.kubernetes.io/storage-class"
 
 
@@ -109,7 +118,7 @@ def priority_class(context: Context, holder: Map) -> str:
     name = name_at(holder, "priorityClassName")
     if name is None:
         return context.cluster.default_priority_class
-    if name.text not in _BUILT_IN_PRIORITY_CLASSES and not context.find(PRIORITY_CLASS, name):
+    if name.text not in SYSTEM_PRIORITY_CLASSES and not context.find(PRIORITY_CLASS, name):
         message = (
             f"{context.owner} refers to PriorityClass {name.text}, which was not found; without it the pods are refused"
         )

@@ -1,4 +1,4 @@
-"""The way out of the mistakes that people make in their first policies."""
+"""Advice for the mistakes that people make in their first policies."""
 
 from __future__ import annotations
 
@@ -39,6 +39,6 @@ def misplaced_facts(target: str, facts: Mapping[str, FactShape]) -> dict[str, st
 
 
 def syntax_advice(expression: str) -> str:
-    """For an expression that does not parse. Empty if no habit from another language is to blame."""
+    """Advice for an expression that does not parse. Empty if no habit from another language is to blame."""
     unquoted = re.sub(r""""[^"]*"|'[^']*'""", '""', expression)
     return next((advice for habit, advice in _HABITS.items() if re.search(habit, unquoted)), "")

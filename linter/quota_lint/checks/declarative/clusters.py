@@ -16,7 +16,7 @@ _NO_CAPACITY = Withheld("its capacity is not known; state it under `clusters` in
 
 
 def clusters(evidence: Evidence, wanted: KindTest) -> Iterator[Subject]:
-    """A cluster is blamed on its first object."""
+    """A subject for each cluster. Findings about it point at its first object."""
     for sums in cluster_sums(evidence.analysis, evidence.config):
         cluster = sums.cluster
         if first := next((one for _, objects in cluster.objects_by_source for one in objects), None):

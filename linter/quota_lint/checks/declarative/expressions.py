@@ -47,7 +47,7 @@ class Expression:
             raise InputError(f"`{key}` is nested too deeply", self.origin) from None
 
     def evaluate(self, facts: Map) -> Any:
-        """Text for a template, and true or false for a condition. Raises UndecidedError and RunawayError."""
+        """Text for a template, and true or false for a condition. Raises NoAnswerError and RunawayError."""
         return self._evaluate(self._tree, facts)
 
     def blamed_path(self, facts: Map) -> list[Key]:
@@ -105,13 +105,13 @@ def _first_path(node: nodes.Node) -> list[Key]:
 
 
 def _line(field: Origin, number: int) -> Origin:
-    """Within a `|` block, the expression's lines are the file's."""
+    """The origin of a line of an expression. Only within a `|` block do its lines match the file's."""
     block = field.written.block if number > 1 else None
     return Origin.at(Place(block.path, block.line + number - 1, block.column, block.end)) if block else field
 
 
 class _Exact(NodeTransformer):
-    """Jinja has no hook for comparing or for `~`, so these become filters."""
+    """Rewrites comparisons and `~` as filters, since Jinja has no hook through which to make them exact."""
 
     def visit_Filter(self, node: nodes.Filter) -> nodes.Node:  # noqa: N802
         """Jinja would split an `attribute` at every dot. Given its parts, the sandbox decides where a key ends."""

@@ -63,7 +63,7 @@ def _items(node: nodes.Node) -> Sequence[nodes.Node]:
 
 
 class Inspector:
-    """Raises InputError."""
+    """Works out the shape of each part of an expression. Raises InputError for a part that cannot be right."""
 
     def __init__(self, facts: FactShape, parameters: Map, origin_of: Callable[[int], Origin]) -> None:
         self._facts = facts

@@ -36,7 +36,7 @@ def _const(validator: Any, wanted: Any, instance: Any, schema: Map) -> Errors:
 
 
 def _required(validator: Any, names: list[str], instance: Any, schema: Map) -> Errors:
-    """As in Kubernetes, null is absent."""
+    """The keyword `required`. As in Kubernetes, null is absent."""
     if isinstance(instance, dict):
         yield from (ValidationError("is not set", path=[name]) for name in names if instance.get(name) is None)
 
@@ -71,7 +71,7 @@ def _properties(validator: Any, properties: Map, instance: Any, schema: Map) -> 
 
 
 def _descend(validator: Any, instance: Map, key: str, schema: Any) -> Errors:
-    """jsonschema leaves the key out of the path where the schema is `false`."""
+    """Validates one field. jsonschema would leave the key out of the path where the schema is `false`."""
     if schema is False:
         yield ValidationError("is not allowed", path=[key])
     else:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from quota_lint.checks.declarative.shapes import text_of, unless_slip
+from quota_lint.checks.declarative.shapes import text_of, unless_typo
 from quota_lint.model.objects import CLUSTER_SCOPED_KINDS, QUOTA_KINDS, GroupKind
 from quota_lint.workloads.readers import READERS, SCALERS
 
@@ -28,4 +28,4 @@ KNOWN_KINDS: frozenset[GroupKind] = frozenset(
     {(group, kind) for group, kinds in _OTHERS.items() for kind in kinds.split()}
     | {*READERS, *SCALERS, *QUOTA_KINDS, *CLUSTER_SCOPED_KINDS}
 )
-KIND = text_of(unless_slip("kind", {kind for _, kind in KNOWN_KINDS}))
+KIND = text_of(unless_typo("kind", {kind for _, kind in KNOWN_KINDS}))

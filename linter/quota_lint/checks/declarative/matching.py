@@ -7,7 +7,7 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 
 from quota_lint.checks.declarative.kinds import KNOWN_KINDS
-from quota_lint.checks.declarative.shapes import unless_slip
+from quota_lint.checks.declarative.shapes import unless_typo
 from quota_lint.checks.declarative.subjects import Subject
 from quota_lint.checks.evidence import Evidence
 from quota_lint.config.definitions import built_in_definitions, kinds_of
@@ -75,7 +75,7 @@ class Match:
                 yield Unmatched(problem, self._written.origin(field), nearest_fix(text, labels))
 
     def verify(self) -> None:
-        """A misspelt name would match nothing, so it is held against the examples."""
+        """Raises InputError for a kind or label that looks misspelt beside the examples, and would match nothing."""
         if self._written and self._policy.written["target"] == "cluster":
             raise InputError("the target `cluster` has nothing to `match`; use `when`", self._written.origin())
         shown = list(self._example_objects())
@@ -87,11 +87,11 @@ class Match:
         for field, selector in zip(_SELECTORS, (self._labels, self._namespace_labels), strict=True):
             origin = self._written.origin(field)
             for key, _, values in selector.requirements:
-                unless_slip("label", {name for name, _ in labels}).check(key, origin)
+                unless_typo("label", {name for name, _ in labels}).check(key, origin)
                 # Where one of its values is shown, the others may well be like it.
                 if (known := {value for name, value in labels if name == key}).isdisjoint(values):
                     for value in values:
-                        unless_slip("label value", known).check(value, origin)
+                        unless_typo("label value", known).check(value, origin)
 
     def _verify_kinds(self, shown: list[Object]) -> None:
         if self._kinds and self._policy.written["target"] == "namespace":

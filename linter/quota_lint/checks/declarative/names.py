@@ -24,7 +24,10 @@ class NameTest(NamedTuple):
     is_negated: bool
 
     def unmatched(self, noun: str, names: Collection[str], must_exist: bool) -> Iterator[Unmatched]:
-        """Unless the name `must_exist`, only a typo for another is reported: a rule may forbid what is absent."""
+        """The names or patterns in this test that match none of `names`.
+
+        Unless the name `must_exist`, only a typo for another is reported, since a rule may forbid what is absent.
+        """
         if not self.is_pattern:
             if self.text not in names and (must_exist or closest(self.text, names)):
                 yield Unmatched.name(noun, self.text, self.origin, names)

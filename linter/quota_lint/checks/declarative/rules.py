@@ -52,7 +52,7 @@ def compile_rules(policies: Mapping[str, Policy], config: Config) -> dict[str, R
 
 
 class Rule:
-    """Each part is compiled on first use, so that a rule with nothing to look at imports nothing."""
+    """A declarative policy. Each part is compiled on first use, so a rule with nothing to look at imports nothing."""
 
     def __init__(self, policy: Policy, config: Config, overrides: Sequence[Override] = ()) -> None:
         self._config = config

@@ -43,7 +43,7 @@ _JINJA_TESTS = "boolean defined mapping number string undefined"
 
 
 class _Absent(ChainableUndefined, StrictUndefined):
-    """`a.b.c is defined` needs no guard on `a.b`, and every other use is an error."""
+    """A field that is not set. `a.b.c is defined` needs no guard on `a.b`, and every other use is an error."""
 
     __slots__ = ()
 
@@ -72,7 +72,7 @@ def _number(value: Any) -> Number:
 
 
 def _arithmetic(symbol: str, left: Any, right: Any) -> Number:
-    """On numbers only, so that `*` repeats no text and no list."""
+    """Applies an operator to two numbers. Nothing else is taken, so that `*` repeats no text and no list."""
     one, other = _number(left), _number(right)
     if not other and symbol in ("/", "//", "%"):
         raise NoAnswerError("it divides by zero")
@@ -130,7 +130,7 @@ def _percent(part: Any, whole: Any) -> str:
 
 
 def _compare(left: Any, *chain: Any) -> bool:
-    """`a < b <= c` arrives as a, "lt", b, "le", c."""
+    """A chain of comparisons. `a < b <= c` arrives as a, "lt", b, "le", c."""
     operands = (left, *chain[1::2])
     return all(SANDBOX.call_test(name, operands[at], [operands[at + 1]]) for at, name in enumerate(chain[::2]))
 
@@ -206,7 +206,7 @@ class _Sandbox(SandboxedEnvironment):
         self.globals = {}
 
     def getitem(self, obj: Any, argument: Any) -> Any:
-        """As in Kubernetes, null is absent."""
+        """Looks up a field or an item. As in Kubernetes, null is absent."""
         if isinstance(obj, Undefined):
             return obj
         _present(obj)

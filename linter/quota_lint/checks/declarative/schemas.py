@@ -37,7 +37,7 @@ class Breach(NamedTuple):
 
 
 class PolicySchema:
-    """Raises InputError for a mistake in it."""
+    """The `schema` of a policy, ready to run. Raises InputError for a mistake in it."""
 
     def __init__(self, root: Map, facts: FactShape, parameters: Map) -> None:
         self.origin = root.origin()
@@ -57,7 +57,7 @@ class PolicySchema:
         self._validator = validators.extend(Draft202012Validator, keywords)(root, registry=Registry())  # type: ignore[no-untyped-call]
 
     def breaches(self, facts: Map) -> list[Breach]:
-        """Raises UndecidedError and RunawayError."""
+        """Each way in which the facts break the schema. Raises NoAnswerError and RunawayError."""
         self._meter.spent = 0
         try:
             return [_breach(error, facts) for error in self._validator.iter_errors(facts)]
@@ -87,7 +87,7 @@ class PolicySchema:
         return self._parameters[name], self._parameters.origin(name)
 
     def _inspect(self, schema: Any, shape: FactShape, trail: tuple[str, ...]) -> None:
-        """`trail` holds the references followed since the last step into the value."""
+        """Checks a schema against the shape of its value. `trail` is the references followed at this depth."""
         if not isinstance(schema, Map) or (id(schema), id(shape)) in self._seen:
             return
         self._inspect_values(schema, shape)
@@ -144,7 +144,7 @@ class PolicySchema:
 
 
 def _breach(error: ValidationError, facts: Map) -> Breach:
-    """Of failed alternatives, the one that got furthest into the value is blamed."""
+    """The breach for an error. Of failed alternatives, the one that got furthest into the value is blamed."""
     path = list(error.absolute_path)
     inner = [_breach(each, facts) for each in error.context or ()]
     deepest = max(inner, key=lambda each: follow(facts, each.path).depth, default=None)

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from quota_lint.model.errors import InputError
 from quota_lint.model.origin import Key, Origin
-from quota_lint.model.pods import NOTHING
+from quota_lint.model.pods import NOTHING, STANDARD_RESOURCES
 from quota_lint.model.prose import suggestion
 from quota_lint.model.quantity import parse_quantity
 from quota_lint.model.typos import closest
+from quota_lint.quotas.kairon import KAIRON
 
 
 class Vocabulary(NamedTuple):
@@ -26,8 +27,8 @@ class Vocabulary(NamedTuple):
             raise InputError(f"unknown {self.noun} `{word}`{suggestion(word, self.words)}", origin)
 
 
-def unless_slip(noun: str, words: Collection[str]) -> Vocabulary:
-    """For an open set, where only a near miss is surely wrong."""
+def unless_typo(noun: str, words: Collection[str]) -> Vocabulary:
+    """A vocabulary for an open set of words, in which only a near miss is surely wrong."""
     return Vocabulary(noun, words, lambda word: closest(word, words) is None)
 
 
@@ -66,7 +67,7 @@ class FactShape(NamedTuple):
 
     @property
     def each(self) -> FactShape:
-        """What a loop over it gives."""
+        """The shape of one item of this list, or of one key of this map."""
         return self.item or (FactShape(values=self.keys, is_scalar=True) if self.keys else ANY)
 
     def check_value(self, value: object, origin: Origin) -> None:
@@ -92,24 +93,22 @@ def text_of(values: Vocabulary) -> FactShape:
 
 def _written(names: str, **fields: FactShape) -> FactShape:
     """Part of a Kubernetes object. New versions add fields, so the list is not closed."""
-    return FactShape(unless_slip("field", (*names.split(), *fields)), fields)
+    return FactShape(unless_typo("field", (*names.split(), *fields)), fields)
 
 
 def _is_qualified(name: str) -> bool:
     return "/" in name or "hugepages-" in name
 
 
-_COMPUTE = ("cpu", "memory", "ephemeral-storage")
 _CHARGED = ("pods", "persistentvolumeclaims", "requests.storage", "services.loadbalancers", "services.nodeports")
-_CHARGED_KEYS = (*_CHARGED, *(f"{side}.{name}" for side in ("requests", "limits") for name in _COMPUTE))
-_KAIRON_KEYS = ("maxMachines", "maxTotalCpu", "maxTotalMemory")
+_CHARGED_KEYS = (*_CHARGED, *(f"{side}.{name}" for side in ("requests", "limits") for name in STANDARD_RESOURCES))
 _DOTTED = {side: f'a key with a dot is one name, as in `["{side}.cpu"]`' for side in ("requests", "limits")}
-_SIDELESS = {name: f'write `["requests.{name}"]` or `["limits.{name}"]`' for name in _COMPUTE}
+_SIDELESS = {name: f'write `["requests.{name}"]` or `["limits.{name}"]`' for name in STANDARD_RESOURCES}
 
-RESOURCES = FactShape(Vocabulary("resource", _COMPUTE, _is_qualified), holds_amounts=True)
-CAPACITY = FactShape(Vocabulary("resource", (*_COMPUTE, "pods"), _is_qualified), holds_amounts=True)
+RESOURCES = FactShape(Vocabulary("resource", STANDARD_RESOURCES, _is_qualified), holds_amounts=True)
+CAPACITY = FactShape(Vocabulary("resource", (*STANDARD_RESOURCES, "pods"), _is_qualified), holds_amounts=True)
 FOOTPRINT = FactShape(Vocabulary("quota key", _CHARGED_KEYS, _is_qualified, _DOTTED | _SIDELESS), holds_amounts=True)
-CAP_KEYS = unless_slip("quota key", (*_CHARGED_KEYS, *_COMPUTE, *_KAIRON_KEYS))._replace(advice=_DOTTED)
+CAP_KEYS = unless_typo("quota key", (*_CHARGED_KEYS, *STANDARD_RESOURCES, *KAIRON.keys))._replace(advice=_DOTTED)
 CAPS = FactShape(CAP_KEYS, holds_amounts=True)
 REQUIREMENTS = record(requests=RESOURCES, limits=RESOURCES, claims=ANY)
 METADATA = _written("name generateName namespace labels annotations finalizers ownerReferences")

@@ -63,7 +63,7 @@ def claims(evidence: Evidence, wanted: KindTest) -> Iterator[Subject]:
 
 
 def namespaces(evidence: Evidence, wanted: KindTest) -> Iterator[Subject]:
-    """One with no Namespace object is blamed on its first workload, or else its first object."""
+    """A subject for each namespace. Without a Namespace object, findings point at its first workload or object."""
     for (cluster, name), each in evidence.analysis.namespaces.items():
         first = each.definition or next((one.owner for one in each.workloads), None) or next(iter(each.objects), None)
         if first:

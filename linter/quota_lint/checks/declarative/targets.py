@@ -45,7 +45,7 @@ def _body(subject: Subject) -> Map:
 
 
 def _workload(subject: Subject) -> Workload:
-    """For a pod, the workload as if all its pods had that shape."""
+    """The subject's workload. For a pod, it is as if all the workload's pods had that shape."""
     assert subject.workload
     is_pod = any(subject.thing is pod for pod in subject.workload.pods)
     return subject.workload._replace(pods=(subject.thing,)) if is_pod else subject.workload
@@ -98,7 +98,7 @@ def _class_name_origin(subject: Subject) -> Origin:
 
 
 _SYSTEM = text_of(Vocabulary("system", tuple(system.name for system in SYSTEMS)))
-_UNIT = text_of(shapes.unless_slip("unit", ("pod", "worker", "runner", "claim")))
+_UNIT = text_of(shapes.unless_typo("unit", ("pod", "worker", "runner", "claim")))
 _COUNTS = record(steady=SCALAR, ceiling=SCALAR, peak=SCALAR)
 _WORKLOADS = list_of(record(kind=KIND, name=SCALAR, unit=_UNIT, counts=_COUNTS, footprint=shapes.FOOTPRINT))
 _CLASS_SETTINGS = record(allowed=list_of(SCALAR), provided=list_of(SCALAR), default=SCALAR, pattern=SCALAR)
@@ -113,7 +113,7 @@ _EVERYWHERE = {
 _OWNED = _EVERYWHERE | {
     "kind": Fact(KIND, lambda it: it.owner.kind if it.owner else ""),
     "group": Fact(SCALAR, lambda it: it.owner.group_kind[0] if it.owner else ""),
-    "object": Fact(FactShape(shapes.unless_slip("field", ("metadata", "spec")), {"metadata": shapes.METADATA}), _body),
+    "object": Fact(FactShape(shapes.unless_typo("field", ("metadata", "spec")), {"metadata": shapes.METADATA}), _body),
 }
 _RUNNING = _OWNED | {
     "unit": Fact(_UNIT, lambda it: _workload(it).unit),

@@ -122,7 +122,7 @@ def stored_key(holder: Mapping[Any, Any], key: Any) -> Any:
 
 
 def number(value: object) -> Number:
-    """Text is read as a quantity, and 0.9 is nine tenths."""
+    """A value as an exact number: text is read as a quantity, and 0.9 is nine tenths. Raises NoAnswerError."""
     if isinstance(value, Withheld):
         value.refuse()
     if isinstance(value, Fraction):
@@ -140,7 +140,7 @@ def number(value: object) -> Number:
 
 
 def same(one: object, other: object) -> bool:
-    """A number equals the text of the same quantity. Two texts are compared as text."""
+    """Whether two values are equal. A number equals the text of the same quantity; two texts compare as text."""
     if isinstance(one, str) == isinstance(other, str) and not isinstance(one, float) and not isinstance(other, float):
         return one == other
     try:
@@ -164,7 +164,7 @@ def shown(value: object) -> str:
 
 
 def _shown_amount(amount: Fraction, key: str) -> str:
-    """Nine tenths of 16Gi are 14.4Gi, rather than a number of bytes."""
+    """An amount as text: nine tenths of 16Gi are 14.4Gi, rather than a number of bytes."""
     text = show_quantity(round(amount * ONE), key)
     for suffix, size in (("Gi", GIBI), ("Mi", MEBI)) if counts_bytes(key) and text[-1].isdigit() else ():
         if (thousandths := amount * ONE * ONE / size) >= ONE and thousandths.denominator == 1:
@@ -179,7 +179,7 @@ class FoundValue(NamedTuple):
 
 
 def follow(facts: Map, path: Iterable[Key]) -> FoundValue:
-    """A missing field is blamed on the patch that removed it, or else on its parent."""
+    """The value at a path. A missing field is blamed on the patch that removed it, or else on its parent."""
     found = FoundValue(facts.origin(), facts, 0)
     for step in path:
         origin, holder, depth = found
@@ -198,7 +198,7 @@ def follow(facts: Map, path: Iterable[Key]) -> FoundValue:
 
 
 def fingerprint(value: object) -> Hashable:
-    """Equal for values that no rule can tell apart, while both are alive. What was written is known by identity."""
+    """A key that is equal for values that no rule can tell apart. It holds ids, so it lasts only as long as they do."""
     if isinstance(value, Record):
         return tuple((key, fingerprint(each)) for key, each in value.items())
     if type(value) is list:

@@ -58,7 +58,7 @@ def container_spec(container: Container) -> Map:
 
 
 def pod_spec(pod: Pod) -> Map:
-    """With the containers that are injected, and every default."""
+    """A pod's spec, with its injected containers and every default."""
     spec = pod.written.fork()
     for key, regular in (("initContainers", False), ("containers", True)):
         if chosen := [each for each in pod.containers if (each.role is ContainerRole.REGULAR) == regular]:
@@ -67,7 +67,7 @@ def pod_spec(pod: Pod) -> Map:
 
 
 def pod_side(pod: Pod, side: str) -> Record:
-    """Each total is blamed on its largest part."""
+    """A pod's total requests or limits. Each is blamed on its largest part."""
     totals = {}
     for name, total in pod_total(pod, side).items():
         holders: Iterable[Pod | Container] = [pod] if name in side_of(pod, side) else pod.containers
@@ -122,7 +122,7 @@ def budget_record(budget: Budget, origin: Origin) -> Record:
 
 
 def tightest_caps(budgets: Iterable[Budget], origin: Origin) -> Record:
-    """Under the keys of a footprint, however the quotas spell them."""
+    """The lowest cap on each key, under the key's canonical spelling."""
     caps = [(key, cap) for budget in budgets for key, cap in budget.caps.items() if cap.enforced]
     caps.sort(key=lambda entry: -entry[1].amount)
     return amounts({canonical(key): Amount(cap.amount, cap.origin) for key, cap in caps}, origin, Caps)

@@ -28,7 +28,7 @@ class Anchors:
         self._edits: dict[str, list[int]] = {}
 
     def anchored(self, finding: Finding) -> Finding:
-        """It stays where it is if no changed line can be tied to it, as when a whole file was deleted."""
+        """The finding, moved to the changed line behind it. It stays if there is none, as when a file was deleted."""
         fault = finding.faults[0]
         suspects = list(self._suspects(fault))
         own = [Suspect(fault.origin, finding.label), *(Suspect(*each) for each in fault.related)]
@@ -81,7 +81,7 @@ class Anchors:
         return edits[0] if len({place.path for place in edits}) == 1 else None
 
     def _edited(self, path: str) -> list[int]:
-        """Comments and blank lines cause nothing."""
+        """The numbers of a file's changed lines, without comments and blank lines."""
         if path not in self._edits and path.endswith((*MANIFEST_SUFFIXES, "Kustomization")):
             written, cut = self._changes.edits(path)
             lines = self._changes.current.of(path)

@@ -1,4 +1,4 @@
-"""From two runs to what the change between them is answerable for."""
+"""Compares two runs: what the change between them adds, fixes and removes."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from quota_lint.checks.baseline import lost_input
 from quota_lint.checks.merging import Judged, merge
 from quota_lint.checks.since.anchors import Anchors
 from quota_lint.checks.since.delta import Delta, measure_deltas
-from quota_lint.checks.since.novelty import sift
+from quota_lint.checks.since.novelty import match_faults
 from quota_lint.checks.since.pairing import Counterparts
 from quota_lint.checks.since.removals import Removal, Removals
 from quota_lint.checks.since.run import Run
@@ -32,7 +32,7 @@ class Comparison(NamedTuple):
 def compare(revision: Revision, earlier: Run, current: Run) -> tuple[list[Finding], Comparison]:
     changes = Changes(earlier.project.reader, current.project.reader)
     pairing = Counterparts(earlier.analysis, current.analysis)
-    fresh, gone = sift(earlier.faults, current.faults, pairing, changes)
+    fresh, gone = match_faults(earlier.faults, current.faults, pairing, changes)
     # Input that is lost in both versions hides the change itself, so it is never an older finding.
     fresh = list({id(each): each for each in (*fresh, *lost_input(current.faults, current.analysis))}.values())
     # What can no longer be read has not gone.
@@ -40,7 +40,7 @@ def compare(revision: Revision, earlier: Run, current: Run) -> tuple[list[Findin
     failing = {each.fault.cluster for each in gaps if each.severity > Severity.NOTE}
     broken = {each.fault.cluster for each in gaps if each.fault.rule == "unreadable-input"}
     removals = Removals(earlier, current, pairing, changes, failing)
-    fixed, removed = removals.sort(gone)
+    fixed, removed = removals.split(gone)
     fixed = [each for each in fixed if pairing.name_today(each.fault.cluster) not in broken]
     deltas = measure_deltas(current.analysis.budgets, pairing, {each.fault.cluster for each in gaps})
     counts = current.shares(fresh).count(0), earlier.shares(fixed).count(1)
@@ -53,7 +53,7 @@ def _with_cause(judged: Judged, removals: Removals) -> Judged:
     """Names the LimitRange whose removal left a container without a value, since no line of today's shows it."""
     fault = judged.fault
     wanted = {key.removeprefix("requests.").removeprefix("limits.") for key in fault.keys if fault.unread_input_may_fix}
-    for limits, _ in removals.limit_ranges.get((fault.cluster, fault.namespace), ()):
+    for limits, _ in removals.limit_ranges.get(fault.address, ()):
         if not wanted.isdisjoint(_defaulted(limits)):
             message = f"{fault.message}; this change removes {limits} ({limits.origin.path}), which gave the default"
             return judged._replace(fault=fault._replace(message=message, fix=f"restore {limits}, or {fault.fix}"))

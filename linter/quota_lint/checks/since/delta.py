@@ -44,7 +44,7 @@ class Delta(NamedTuple):
 
 
 def measure_deltas(budgets: list[Budget], pairing: Counterparts, unread: set[str]) -> list[Delta]:
-    """The fullest come first. A budget that is missing from an `unread` cluster is not taken for deleted."""
+    """The budgets that moved, fullest first. One that is missing from an `unread` cluster is not taken for deleted."""
     deltas = [_delta(budget, pairing.earlier(budget), budget) for budget in budgets]
     deltas += [_delta(budget, budget, None) for budget in pairing.gone if budget.cluster not in unread]
     moved = (delta for delta in deltas if delta.shifts)

@@ -13,7 +13,7 @@ from quota_lint.source.changes import Changes
 from quota_lint.source.tree import join, parent
 
 
-class Hiding:
+class HiddenObjects:
     def __init__(self, earlier: Run, current: Run, pairing: Counterparts, changes: Changes) -> None:
         self._earlier = earlier
         self._current = current

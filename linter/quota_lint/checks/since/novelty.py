@@ -16,9 +16,10 @@ class Novelty(NamedTuple):
     gone: list[Judged]  # earlier ones that have no successor
 
 
-def sift(earlier: list[Judged], current: list[Judged], pairing: Counterparts, changes: Changes) -> Novelty:
+def match_faults(earlier: list[Judged], current: list[Judged], pairing: Counterparts, changes: Changes) -> Novelty:
+    """Pairs today's faults with the earlier ones, and returns those of each side that are left over or worse."""
     old, new = ([each for each in run if each.fault.budget] for run in (earlier, current))
-    sizing = _sift_sizing(old, new, pairing)
+    sizing = _match_sizing(old, new, pairing)
     old, new = ([each for each in run if not each.fault.budget] for run in (earlier, current))
     fresh = sizing.fresh
     # The surest likeness goes first, so that of two faults that look alike it is the added one that is left over.
@@ -39,15 +40,15 @@ def sift(earlier: list[Judged], current: list[Judged], pairing: Counterparts, ch
 
 
 def _unchanged(each: Judged, lines: Lines) -> Hashable:
-    return each.fault.identity[3:], each.fault.message, each.place.path, lines.at(each.place)
+    return each.fault.subject, each.fault.message, each.place.path, lines.at(each.place)
 
 
 def _same_subject(each: Judged, lines: Lines) -> Hashable:
-    return each.fault.identity[3:]
+    return each.fault.subject
 
 
 def _same_line(each: Judged, lines: Lines) -> Hashable:
-    """With no object to go by, a fault is named after a path, which a rename changes."""
+    """The loosest likeness: a fault with no object is known by its line's text, since a rename changes its path."""
     fault = each.fault
     return (fault.group, lines.at(each.place)) if fault.owner is None else _same_subject(each, lines)
 
@@ -56,8 +57,8 @@ def _is_worse(now: Judged, before: Judged) -> bool:
     return is_worse(now, before.severity, before.fault.keys) or now.fault.weight > before.fault.weight
 
 
-def _sift_sizing(earlier: list[Judged], current: list[Judged], pairing: Counterparts) -> Novelty:
-    """The sizing rules take turns on a budget, so an error that eases into a warning is not a new warning."""
+def _match_sizing(earlier: list[Judged], current: list[Judged], pairing: Counterparts) -> Novelty:
+    """Matches sizing faults by budget and not by rule, so that an error that eases is not a new warning."""
     gravest = {each.fault.budget: each.severity for each in sorted(earlier, key=lambda each: each.severity)}
     fresh, still_short = [], set()
     for each in current:

@@ -44,7 +44,7 @@ def _key(budget: Budget, cluster: str) -> _Key:
 
 
 def _renamed(earlier: list[Cluster], current: list[Cluster]) -> dict[str, str]:
-    """A cluster is named after a folder. One that is gone lives on in a new one that holds most of the same objects."""
+    """Today's name for each cluster that was renamed: that of a new one which holds most of the same objects."""
     kept = {cluster.name for cluster in earlier} & {cluster.name for cluster in current}
     gone, new = ({each.name: _contents(each) for each in run if each.name not in kept} for run in (earlier, current))
     holders: dict[tuple[str, str], list[str]] = {}
@@ -71,5 +71,5 @@ def _contents(cluster: Cluster) -> set[tuple[str, str]]:
 
 
 def _alike(first: str, second: str) -> int:
-    """Overlays of one base hold the same objects, so their names decide: envs/prod used to be overlays/prod."""
+    """How many words two names share. That decides between overlays of one base, which hold the same objects."""
     return len(set(_WORD.findall(first)) & set(_WORD.findall(second)))

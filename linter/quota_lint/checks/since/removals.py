@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from quota_lint.checks.merging import Judged
-from quota_lint.checks.since.hiding import Hiding
+from quota_lint.checks.since.hiding import HiddenObjects
 from quota_lint.checks.since.pairing import Counterparts
 from quota_lint.checks.since.run import Run
 from quota_lint.checks.since.silencing import silenced, weakened_settings
@@ -34,9 +34,9 @@ class Removals:
         self._pairing = pairing
         self._changes = changes
         self._unread = unread
-        self._hiding = Hiding(earlier, current, pairing, changes)
+        self._hidden = HiddenObjects(earlier, current, pairing, changes)
 
-    def sort(self, gone: list[Judged]) -> tuple[list[Judged], list[Removal]]:
+    def split(self, gone: list[Judged]) -> tuple[list[Judged], list[Removal]]:
         """Of the earlier faults that have no successor, those that were fixed; and all that was removed."""
         gone = [each for each in gone if self._pairing.name_today(each.fault.cluster) not in self._unread]
         hidden = silenced(gone, self._earlier, self._current, self._pairing, self._changes)
@@ -51,15 +51,14 @@ class Removals:
 
     def _cause(self, fault: Fault) -> str:
         """What was removed or hidden that an earlier fault depended on; empty if it was really fixed."""
-        address = fault.cluster, fault.namespace
         if budget := fault.budget:
             return self._lost_cap(budget, fault) or self._lost_demand(budget) or self._new_gap(fault)
         owner = fault.owner
-        if owner and (path := self._hiding.hidden_path(fault.cluster, owner)):
+        if owner and (path := self._hidden.hidden_path(fault.cluster, owner)):
             return f"{path} is no longer checked"
         # A gap that names no namespace is reported for as long as its cluster has any quota.
         is_anywhere = fault.unparsed and not fault.namespace
-        quotas = self._unguarded.get(fault.cluster) if is_anywhere else self._earlier.analysis.quotas.get(address)
+        quotas = self._unguarded.get(fault.cluster) if is_anywhere else self._earlier.analysis.quotas.get(fault.address)
         for budget in quotas or ():
             needs_quota = fault.keys or fault.needs_quota or fault.unparsed or owner is budget.owner
             if needs_quota and (cause := self._lost_cap(budget, fault)):
@@ -68,7 +67,7 @@ class Removals:
         for limits, cause in self.limit_ranges.get((self._pairing.name_today(fault.cluster), fault.namespace), ()):
             if limits.origin.document in cited and not (owner and owner.group_kind == LIMIT_RANGE):
                 return cause
-        return self._new_gap(fault) if owner and self._hiding.is_absent(fault.cluster, owner) else ""
+        return self._new_gap(fault) if owner and self._hidden.is_absent(fault.cluster, owner) else ""
 
     def _lost_cap(self, budget: Budget, fault: Fault) -> str:
         today = self._pairing.current(budget)
@@ -82,11 +81,11 @@ class Removals:
             if not consumer.owner:
                 if consumer.unit == "reservation":
                     return f"the room reserved in {_title(budget)} is removed"
-            elif path := self._hiding.hidden_path(budget.cluster, consumer.owner):
+            elif path := self._hidden.hidden_path(budget.cluster, consumer.owner):
                 return f"{path} is no longer checked"
             elif (
                 today
-                and not self._hiding.is_absent(budget.cluster, consumer.owner)
+                and not self._hidden.is_absent(budget.cluster, consumer.owner)
                 and _scopes(today) != _scopes(budget)
             ):
                 return f"{_title(budget)} no longer covers {consumer}"
@@ -94,7 +93,7 @@ class Removals:
 
     def _new_gap(self, fault: Fault) -> str:
         today = self._current.gaps.get((self._pairing.name_today(fault.cluster), fault.namespace), set())
-        new = today - self._earlier.gaps.get((fault.cluster, fault.namespace), set())
+        new = today - self._earlier.gaps.get(fault.address, set())
         return f"{fault.namespace or 'the namespace'} is now checked partly ({listed(sorted(new))})" if new else ""
 
     @cached_property
@@ -133,7 +132,7 @@ class Removals:
         return found
 
     def _dropped_keys(self, earlier: Budget, today: Budget) -> set[str]:
-        """Less those that capped nothing, since to remove one of those is to fix it."""
+        """The keys that a quota has lost, less those that capped nothing, since to remove one of those is a fix."""
         kept = set(map(canonical, today.caps))
         dropped = {key: cap for key, cap in earlier.caps.items() if canonical(key) not in kept}
         return {key for key, cap in dropped.items() if cap.origin.place not in self._bad_keys}
@@ -143,7 +142,7 @@ class Removals:
         return {each.place for each in self._earlier.faults if each.fault.rule in _RULES_ABOUT_KEYS}
 
     def _loss(self, cluster: str, one: Object | None, title: str) -> str:
-        path = self._hiding.hidden_path(cluster, one) if one else ""
+        path = self._hidden.hidden_path(cluster, one) if one else ""
         return f"{path} is no longer checked" if path else f"{title} is removed"
 
 

@@ -8,7 +8,7 @@ from quota_lint.checks.declarative.rules import compile_rules
 from quota_lint.checks.engine import faults_of
 from quota_lint.checks.evidence import Evidence
 from quota_lint.checks.merging import Judged
-from quota_lint.checks.since.novelty import sift
+from quota_lint.checks.since.novelty import match_faults
 from quota_lint.checks.since.pairing import Counterparts
 from quota_lint.checks.since.run import Run
 from quota_lint.model.finding import Severity
@@ -34,7 +34,7 @@ def silenced(gone: list[Judged], earlier: Run, current: Run, pairing: Counterpar
     found = (fault for policy in policies.values() for fault in faults_of(policy, rules, evidence))
     today = [Judged.of(fault, Severity.NOTE, fault.origin.place) for fault in found]
     before = [each for each in earlier.faults if each.fault.rule in policies]
-    absent = {id(each.fault) for each in sift(before, today, pairing, changes).gone}
+    absent = {id(each.fault) for each in match_faults(before, today, pairing, changes).gone}
     clauses = {rule: _silencer(rule, earlier, current) for rule in policies}
     return {id(each.fault): clauses[each.fault.rule] for each in gone if id(each.fault) not in absent}
 
@@ -68,6 +68,6 @@ def _accepted(rule: str, run: Run) -> int:
 
 
 def _severity(rule: str, run: Run) -> int:
-    """Before any override; 0 for a rule that is off or absent."""
+    """A rule's severity before any override; 0 for one that is off or absent."""
     policy = run.outcome.policies.get(rule)
     return (policy and policy.severity_under(policy.setting(run.project.config))) or 0

@@ -19,7 +19,7 @@ class Suspect(NamedTuple):
 
 
 def suspects_for(budget: Budget, earlier: Budget | None, shortage: ShortKey) -> Iterator[Suspect]:
-    """Whatever took the most room comes first."""
+    """The caps, counts and amounts that have made a shortage worse. Whatever took the most room comes first."""
     key = shortage.key
     before = {_name(consumer): consumer for consumer in (earlier.consumers if earlier else ())}
     moves = [_cap_move(budget, earlier, key)]
@@ -49,7 +49,7 @@ def _units(consumer: Consumer, shortage: ShortKey) -> int:
 
 
 def _use(consumer: Consumer, shortage: ShortKey) -> Quantity:
-    """What runs on demand needs room for one unit even in the steady state."""
+    """What a consumer takes of a short key. One that runs on demand needs one unit even in the steady state."""
     each = consumer.each if shortage.is_steady else consumer.at_ceiling
     return (_units(consumer, shortage) or consumer.counts.on_demand) * each.get(shortage.key, 0)
 

@@ -28,7 +28,7 @@ _QUALIFIED = {name: f"{name}.{group}".rstrip(".") for group, names in _BUILT_IN.
 
 @lru_cache(maxsize=1024)
 def count_key(kind: GroupKind) -> str:
-    """By the usual plural. A CRD may declare another."""
+    """The `count/` key of a kind, by the usual plural. A CRD may declare another."""
     group, name = kind
     return f"count/{'endpoints' if name == 'Endpoints' else plural(name.lower())}.{group}".rstrip(".")
 

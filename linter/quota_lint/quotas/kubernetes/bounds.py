@@ -39,7 +39,7 @@ def claim_out_of_bounds(claim: Claim, limit: Limit) -> Iterator[Objection]:
 
 
 def _totals(pod: Pod, side: str) -> Resources:
-    """Each total is blamed on the pod-level value, or else on its largest part."""
+    """A pod's total requests or limits. Each is blamed on the pod-level value, or else on its largest part."""
     totals = {}
     for name, total in pod_total(pod, side).items():
         parts = [amount for each in pod.containers if (amount := side_of(each, side).get(name))]
@@ -61,7 +61,7 @@ def _check(bounded: _Bounded, limit: Limit) -> Iterator[Objection]:
 def _against(
     bounded: _Bounded, limit: Limit, name: str, bound: Amount, which: str, required: str
 ) -> Iterator[Objection]:
-    """Each bound needs one side to be there, and binds both."""
+    """Holds one resource against a minimum or maximum. The `required` side must be set, and both must be within it."""
     sides = {"requests": bounded.requests.get(name), "limits": bounded.limits.get(name)}
     sign = 1 if which == "minimum" else -1
     beyond = {

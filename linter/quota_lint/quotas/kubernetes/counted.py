@@ -26,7 +26,7 @@ _CHARGED_AS_WORKLOADS = (POD, CLAIM)
 def object_charges(
     namespace: Namespace, cluster: ClusterIndex, capped: Collection[str]
 ) -> Iterator[tuple[Object, Charge]]:
-    """Only for the canonical keys in `capped`, so that no other object is ever parsed."""
+    """What each object is charged on the canonical keys in `capped`. No other object is parsed."""
     declared = _declared_plurals(cluster, capped)
     for kind, objects in namespace.by_kind.items():
         key = declared.get(kind) or count_key(kind)

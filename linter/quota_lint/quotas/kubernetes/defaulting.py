@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from quota_lint.model.pods import Amount, Container, Pod, Resources
+from quota_lint.model.pods import COMPUTE, Amount, Container, Pod, Resources
 from quota_lint.quotas.kubernetes.footprint import aggregate
-from quota_lint.quotas.kubernetes.resources import COMPUTE, HUGEPAGES, is_pod_level_resource
+from quota_lint.quotas.kubernetes.resources import HUGEPAGES, is_pod_level_resource
 
 ITS_LIMIT = "its limit"  # the source of a request that a limit stands in for
 
 
 def with_defaults(pod: Pod, default_requests: Resources, default_limits: Resources) -> Pod:
-    """A limit stands in for its request before any LimitRange is consulted, and not after it."""
+    """A pod with its defaults. A limit stands in for its request before any LimitRange applies, and not after."""
     containers = tuple(map(_limits_as_requests, pod.containers))
     if pod.requests or pod.limits:
         pod = _with_pod_level_defaults(pod, containers)
@@ -23,7 +23,7 @@ def with_defaults(pod: Pod, default_requests: Resources, default_limits: Resourc
 
 
 def with_implied_requests(pod: Pod) -> Pod:
-    """The server fills these in after every webhook too."""
+    """A pod in which each limit stands in for a missing request, as it does after every webhook too."""
     return pod._replace(containers=tuple(map(_limits_as_requests, pod.containers)))
 
 

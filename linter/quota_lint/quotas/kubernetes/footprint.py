@@ -5,14 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from quota_lint.model.budget import Part
-from quota_lint.model.pods import SIDES, Amount, Claim, Container, ContainerRole, Pod, Resources
+from quota_lint.model.pods import SIDES, STANDARD_RESOURCES, Amount, Claim, Container, ContainerRole, Pod, Resources
 from quota_lint.model.quantity import ONE, Quantity, round_up
 from quota_lint.model.workload import Workload
 
 PER_CLASS = ".storageclass.storage.k8s.io/"
 CLAIM_KEYS = ("persistentvolumeclaims", "requests.storage")
-
-_CAPPED_LIMITS = ("cpu", "memory", "ephemeral-storage")
 
 
 def side_of(holder: Container | Pod, side: str) -> Resources:
@@ -36,7 +34,7 @@ def aggregate(containers: Iterable[Container], side: str) -> dict[str, Quantity]
 
 
 def pod_total(pod: Pod, side: str) -> dict[str, Quantity]:
-    """Without overhead."""
+    """A pod's total requests or limits, without overhead."""
     return aggregate(pod.containers, side) | {name: amount.value for name, amount in side_of(pod, side).items()}
 
 
@@ -49,7 +47,7 @@ def pod_charge(pod: Pod) -> dict[str, Quantity]:
     charge = {"pods": ONE, "count/pods": ONE}
     for name, total in requests.items():
         charge[f"requests.{name}"] = total
-    for name in _CAPPED_LIMITS:
+    for name in STANDARD_RESOURCES:
         if name in limits:
             charge[f"limits.{name}"] = limits[name]
     return charge

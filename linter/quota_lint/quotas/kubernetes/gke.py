@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 
 from quota_lint.model.finding import Fault
 from quota_lint.model.origin import Origin
+from quota_lint.model.pods import SYSTEM_PRIORITY_CLASSES
 from quota_lint.model.workload import Workload
 from quota_lint.quotas.kubernetes.quota import Quota
 from quota_lint.quotas.kubernetes.scopes import PRIORITY_SCOPE
 from quota_lint.workloads.context import ClusterIndex, Context, per_cluster
 from quota_lint.workloads.installs import everywhere
 
-_CRITICAL = ("system-cluster-critical", "system-node-critical")
 _OWN_NAMESPACES = ("kube-system", "gke-", "gmp-")  # prefixes; GKE keeps such a quota in each
 _NODE_LABELS = ("cloud.google.com/gke-", "cloud.google.com/compute-class", "iam.gke.io/")
 _WORKLOAD_IDENTITY = "iam.gke.io/gcp-service-account"
@@ -20,7 +20,7 @@ _WORKLOAD_IDENTITY = "iam.gke.io/gcp-service-account"
 
 def uncovered_critical_pods(context: Context, workload: Workload, quotas: Sequence[Quota]) -> Iterator[Fault]:
     namespace, platform = context.namespace.name, context.cluster.config.platform
-    pod = next((each for each in workload.pods if each.priority_class in _CRITICAL), None)
+    pod = next((each for each in workload.pods if each.priority_class in SYSTEM_PRIORITY_CLASSES), None)
     # An unnamed namespace may be kube-system.
     if not pod or workload.counts.ceiling == 0 or not namespace or namespace.startswith(_OWN_NAMESPACES):
         return

@@ -11,7 +11,7 @@ from quota_lint.model.workload import Counts
 
 
 def one_step_at_a_time(consumers: Iterable[Consumer]) -> list[Consumer]:
-    """For each key, only the hooks of a sequence's largest step add to the ceiling. Each still needs room to run."""
+    """The consumers, with only the hooks of a sequence's largest step in each key's ceiling. Each still needs room."""
     found = list(consumers)
     hooks = {index: each.owner for index, each in enumerate(found) if isinstance(each.owner, Hook)}
     totals: dict[tuple[Hashable, str], Counter[Hashable]] = defaultdict(Counter)
@@ -31,5 +31,5 @@ def one_step_at_a_time(consumers: Iterable[Consumer]) -> list[Consumer]:
 
 
 def _outlasts_pod(key: str) -> bool:
-    """A finished hook is still an object, and holds its claims, until it is deleted."""
+    """Whether a finished hook is still charged on a key: it is an object, and holds its claims, until it is deleted."""
     return key.startswith("count/") or key.endswith(("persistentvolumeclaims", "requests.storage"))

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from quota_lint.model.finding import Correction
+from quota_lint.model.pods import STANDARD_RESOURCES
 from quota_lint.model.prose import respelling
 from quota_lint.model.quantity import parse_quantity
 from quota_lint.model.typos import closest
@@ -21,10 +22,12 @@ MANDATORY = frozenset({"requests.cpu", "requests.memory", "limits.cpu", "limits.
 
 _COUNTED = ("configmaps", "replicationcontrollers", "resourcequotas", "secrets", "services")
 _WHOLE = frozenset({*_COUNTED, "pods", "persistentvolumeclaims", "services.loadbalancers", "services.nodeports"})
-_BARE = ("cpu", "memory", "ephemeral-storage")
-_PLAIN = _WHOLE | {"requests.storage", *(f"{side}{name}" for side in ("", "requests.", "limits.") for name in _BARE)}
+_PLAIN = _WHOLE | {
+    "requests.storage",
+    *(f"{side}{name}" for side in ("", "requests.", "limits.") for name in STANDARD_RESOURCES),
+}
 _ALIASES = {
-    **{name: f"requests.{name}" for name in _BARE},
+    **{name: f"requests.{name}" for name in STANDARD_RESOURCES},
     **{name: f"count/{name}" for name in _COUNTED},
     "count/persistentvolumeclaims": "persistentvolumeclaims",
     "openshift.io/imagestreams": "count/imagestreams.image.openshift.io",
@@ -33,8 +36,8 @@ _ALIASES = {
 
 class Ignored(NamedTuple):
     reason: str
-    twin: str = ""  # the key that would work
-    is_guess: bool = False  # the author may have meant something else than `twin`
+    meant: str = ""  # the key that would work
+    is_guess: bool = False  # the author may have meant something else than `meant`
 
 
 def canonical(key: str) -> str:
@@ -48,7 +51,7 @@ def must_be_whole(key: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def refusal(key: str, scopes: tuple[str, ...]) -> tuple[str, str] | None:
-    """The reason and the fix."""
+    """Why the server refuses a key, and the fix. None if it accepts the key."""
     if not resources.is_qualified(key):
         return (
             f"`{key}` is not a valid key",
@@ -57,7 +60,7 @@ def refusal(key: str, scopes: tuple[str, ...]) -> tuple[str, str] | None:
     if "/" in key:
         return None
     if key not in _PLAIN and not _is_hugepages(key):
-        return f"`{key}` is no quota key", _meant(key)
+        return f"`{key}` is no quota key", _respelling(key)
     for scope in scopes:
         allowed = (
             key in CLAIM_KEYS
@@ -71,7 +74,7 @@ def refusal(key: str, scopes: tuple[str, ...]) -> tuple[str, str] | None:
 
 @lru_cache(maxsize=1024)
 def ignored(key: str, scopes: tuple[str, ...]) -> Ignored | None:
-    """For a key that the server accepts."""
+    """Why a key that the server accepts caps nothing. None if it is enforced."""
     key = canonical(key)
     if found := _misspelt(key):
         return found
@@ -84,13 +87,13 @@ def ignored(key: str, scopes: tuple[str, ...]) -> Ignored | None:
 
 
 def correction(key: str) -> Correction | None:
-    """For a key that the server refuses."""
+    """The one right spelling, if there is one, of a key that the server refuses."""
     if "/" in key or key in _PLAIN:
         return None
     typo = Correction.of_typo(key, _PLAIN)
     if typo or key.startswith(("requests.", "limits.")):
         return typo
-    counted = _meant(key).removeprefix("write ")
+    counted = _respelling(key).removeprefix("write ")
     return Correction(key, counted) if counted.startswith("count/") and "." in counted else None
 
 
@@ -102,7 +105,7 @@ def class_named_by(key: str) -> str | None:
     return key.partition(PER_CLASS)[0] if PER_CLASS in key else None
 
 
-def _meant(key: str) -> str:
+def _respelling(key: str) -> str:
     """The fix for a key with no `/` that is none of the standard ones."""
     mistake = ignored_count(key)
     resource = mistake[1] if mistake else key  # the name under which objects are counted, if it looks like one
@@ -129,16 +132,16 @@ def _misspelt(key: str) -> Ignored | None:
         return None
     if ".storageclass" in key:
         name, last = key.partition(".storageclass")[0], key.partition("/")[2]
-        twin = f"{name}{PER_CLASS}{CLAIM_KEYS[0] if 'claim' in last or 'pvc' in last else CLAIM_KEYS[1]}"
+        meant = f"{name}{PER_CLASS}{CLAIM_KEYS[0] if 'claim' in last or 'pvc' in last else CLAIM_KEYS[1]}"
         return (
             None
-            if key == twin
-            else Ignored(f"a class has only the keys {' and '.join(CLAIM_KEYS)}, after `{PER_CLASS}`", twin)
+            if key == meant
+            else Ignored(f"a class has only the keys {' and '.join(CLAIM_KEYS)}, after `{PER_CLASS}`", meant)
         )
     if key.startswith("requests."):
         return None
-    if twin := closest(key, _PLAIN) or "":
-        return Ignored("it has a `/` where a `.` belongs", twin)
+    if meant := closest(key, _PLAIN) or "":
+        return Ignored("it has a `/` where a `.` belongs", meant)
     name = key.removeprefix("limits.").removeprefix("limit.").removeprefix("request.")
     is_vendors = "." in name.partition("/")[0] and resources.is_extended(name) and "openshift.io/" not in name
     return Ignored("a vendor's resource is counted only under `requests.`", f"requests.{name}", not is_vendors)

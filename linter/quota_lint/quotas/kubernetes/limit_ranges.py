@@ -15,7 +15,7 @@ from quota_lint.model.prose import listed, respelling
 from quota_lint.model.quantity import ONE, show_quantity
 from quota_lint.model.values import Map
 from quota_lint.quotas.kubernetes import resources
-from quota_lint.quotas.kubernetes.refusals import refused_policy
+from quota_lint.quotas.kubernetes.refusals import refused_by_server
 from quota_lint.workloads.amounts import Measure, read_amounts
 
 CONTAINER, POD, CLAIM = _TYPES = ("Container", "Pod", "PersistentVolumeClaim")
@@ -53,7 +53,7 @@ def read_limits(owner: Object, spec: Map, namespace: Namespace) -> list[Limit]:
         repeated = any(other.type == limit.type for other in limits)
         for reason, origin, fix in _refusals(limit, written, repeated):
             correction = Correction.of_typo(limit.type, _TYPES) if origin == written.origin("type") else None
-            namespace.report(refused_policy(owner, reason, origin, fix)._replace(correction=correction))
+            namespace.report(refused_by_server(owner, reason, origin, fix)._replace(correction=correction))
         limits.append(_without_contradictions(limit))
     return limits
 
@@ -76,7 +76,7 @@ def container_defaults(limits: Iterable[Limit], namespace: Namespace) -> tuple[R
 
 
 def _ambiguity(owner: Object, clashes: list[_Clash]) -> Fault:
-    """One for each pair of LimitRanges, however many of their defaults differ."""
+    """The fault for one pair of LimitRanges, however many of their defaults differ."""
     (key, first, second), keys = clashes[0], tuple(each.key for each in clashes)
     message = (
         f"{first.source} defaults {key} to {show_quantity(first.value, key)} and {owner} to "
@@ -90,7 +90,7 @@ def _ambiguity(owner: Object, clashes: list[_Clash]) -> Fault:
 
 
 def _without_contradictions(limit: Limit) -> Limit:
-    """Values that contradict each other still size pods, but none is refused for them: the fault is already told."""
+    """A limit with its contradictory values marked unknown, so that they size pods but refuse none."""
     doubtful = {name for name in _names(limit) if any(_contradictions(name, limit))}
     amounts = (
         {name: amount._replace(known=False) if name in doubtful else amount for name, amount in field.items()}

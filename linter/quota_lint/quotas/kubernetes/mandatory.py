@@ -101,6 +101,7 @@ def runs_unlimited_docker(pod: Pod) -> bool:
 
 
 def _profile_conflict(workload: Workload, profile: Profile, group: list[Omission]) -> Fault:
+    """The fault of a sizing profile that takes away a value which a quota makes mandatory."""
     keys = tuple(dict.fromkeys(each.key for each in group))
     message = (
         f"{workload.refused(group[0].pod)}: the profile {profile.name.text} leaves "

@@ -15,7 +15,7 @@ from quota_lint.model.pods import Amount, Claim, Pod
 from quota_lint.model.quantity import ONE, round_up, show_quantity
 from quota_lint.model.values import Map
 from quota_lint.quotas.kubernetes import keys
-from quota_lint.quotas.kubernetes.refusals import refused_policy
+from quota_lint.quotas.kubernetes.refusals import refused_by_server
 from quota_lint.quotas.kubernetes.scopes import CLAIM_SCOPE, CLAIM_SCOPE_ENFORCED, Scope, read_scopes, scope_refusals
 from quota_lint.workloads.amounts import read_amounts
 
@@ -41,7 +41,7 @@ NO_QUOTA = Quota(None, {}, (), {}, {})
 
 
 def read_quota(owner: Object, spec: Map, namespace: Namespace, version: Version) -> Quota:
-    """Faults are reported to `namespace`."""
+    """A quota, from its spec. Faults are reported to `namespace`."""
     quota = Quota(owner, {}, read_scopes(spec), {}, {})
     hard = read_amounts(spec.map("hard"), namespace, owner)
     refusals = list(scope_refusals(quota.scopes, version))
@@ -53,7 +53,7 @@ def read_quota(owner: Object, spec: Map, namespace: Namespace, version: Version)
         if refused and (correction := keys.correction(key)) and correction.new not in hard:
             corrections[amount.origin] = correction
         ignored = None if refused else keys.ignored(key, names) or _too_new(key, names, version)
-        if ignored and ignored.twin not in hard:
+        if ignored and ignored.meant not in hard:
             namespace.report(ignored_key(owner, key, amount.origin, ignored))
         if amount.known:
             quota.caps[key] = Cap(amount.value, amount.origin, enforced=not ignored)
@@ -62,7 +62,7 @@ def read_quota(owner: Object, spec: Map, namespace: Namespace, version: Version)
         if keys.canonical(key) in keys.MANDATORY and not refused:
             quota.mandatory[key] = amount.origin
     for reason, origin, fix in refusals:
-        namespace.report(refused_policy(owner, reason, origin, fix)._replace(correction=corrections.get(origin)))
+        namespace.report(refused_by_server(owner, reason, origin, fix)._replace(correction=corrections.get(origin)))
     if not hard:
         namespace.report(no_caps(owner, spec.origin("hard"), "list its caps under spec.hard"))
     return quota
@@ -70,8 +70,8 @@ def read_quota(owner: Object, spec: Map, namespace: Namespace, version: Version)
 
 def ignored_key(owner: Object, key: str, origin: Origin, ignored: keys.Ignored) -> Fault:
     message = f"{owner} is accepted, but {key} caps nothing: {ignored.reason}"
-    fix = f"write {ignored.twin}" if ignored.twin else "remove the key, or move it to a quota where it applies"
-    correction = Correction(key, ignored.twin) if ignored.twin and not ignored.is_guess else None
+    fix = f"write {ignored.meant}" if ignored.meant else "remove the key, or move it to a quota where it applies"
+    correction = Correction(key, ignored.meant) if ignored.meant and not ignored.is_guess else None
     return Fault(
         "ineffective-quota-key", message, origin, fix, keys=(key,), owner=owner, topic=key, correction=correction
     )

@@ -6,7 +6,6 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from quota_lint.config.settings import Version
-from quota_lint.model.cluster import Cluster
 from quota_lint.model.namespace import Namespace
 from quota_lint.model.objects import LIMIT_RANGE, RESOURCE_QUOTA, Object
 from quota_lint.quotas.kubernetes.limit_ranges import Limit, read_limits
@@ -25,7 +24,7 @@ Readings = dict[tuple[str, tuple[Object, ...]], _Reading]  # one run's; many clu
 def read_quotas_and_limits(
     namespace: Namespace, version: Version, readings: Readings | None = None
 ) -> tuple[list[Quota], list[Limit]]:
-    """Faults and gaps are reported to `namespace`."""
+    """A namespace's quotas, and the entries of its LimitRanges. Faults and gaps are reported to it."""
     readings = {} if readings is None else readings
     key = (namespace.name, (*namespace.of_kind(RESOURCE_QUOTA), *namespace.of_kind(LIMIT_RANGE)))
     if key not in readings:
@@ -37,8 +36,8 @@ def read_quotas_and_limits(
 
 
 def _read(name: str, owners: tuple[Object, ...], version: Version) -> _Reading:
-    """In name order, so that no verdict depends on the order of files."""
-    quotas, limits, namespace = reading = _Reading([], [], Namespace(Cluster(""), name, []))
+    """Reads the objects in name order, so that no verdict depends on the order of files."""
+    quotas, limits, namespace = reading = _Reading([], [], Namespace.in_no_cluster([], name))
     for owner in sorted(owners, key=attrgetter("name")):
         with namespace.reading(owner):
             if owner.group_kind == RESOURCE_QUOTA:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from quota_lint.model.pods import COMPUTE, STANDARD_RESOURCES
 from quota_lint.model.regex import regex
 
-COMPUTE = ("cpu", "memory")
 HUGEPAGES = "hugepages-"
 
 _LABEL = r"[a-z0-9](?:[-a-z0-9]*[a-z0-9])?"
@@ -32,7 +32,7 @@ def can_overcommit(name: str) -> bool:
 
 def is_container_resource(name: str) -> bool:
     if "/" not in name:
-        return name in ("cpu", "memory", "ephemeral-storage") or name.startswith(HUGEPAGES)
+        return name in STANDARD_RESOURCES or name.startswith(HUGEPAGES)
     return is_qualified(name) and (is_native(name) or is_extended(name))
 
 

@@ -8,18 +8,17 @@ from typing import NamedTuple
 from quota_lint.config.settings import Version
 from quota_lint.model.finding import Correction
 from quota_lint.model.origin import Origin
-from quota_lint.model.pods import Claim, Pod
+from quota_lint.model.pods import COMPUTE, Claim, Pod
 from quota_lint.model.prose import listed, respelling
 from quota_lint.model.selectors import OPERATORS, Requirement
 from quota_lint.model.values import Map
-from quota_lint.quotas.kubernetes.resources import COMPUTE
 
 PRIORITY_SCOPE, CLAIM_SCOPE = _CLASS_SCOPES = ("PriorityClass", "VolumeAttributesClass")
 CLAIM_SCOPE_ACCEPTED, CLAIM_SCOPE_ENFORCED = (1, 33), (1, 34)
 
 
 def is_best_effort(pod: Pod) -> bool:
-    """A pod with a `resources` field of its own is judged by that alone, even if it is empty."""
+    """Whether a pod's QoS class is BestEffort. Its own `resources` field, even an empty one, decides that alone."""
     holders = (pod,) if pod.has_pod_level else pod.containers
     amounts = (side.get(name) for holder in holders for side in (holder.requests, holder.limits) for name in COMPUTE)
     return not any(amount.value or not amount.known for amount in amounts if amount)
@@ -69,7 +68,7 @@ def read_scopes(spec: Map) -> tuple[Scope, ...]:
 
 
 def scope_refusals(scopes: tuple[Scope, ...], version: Version) -> Iterator[tuple[str, Origin, str]]:
-    """The reason, the place and the fix."""
+    """The reason, origin and fix for each scope that the server refuses."""
     for scope in scopes:
         name, operator, values = scope.term
         if name not in _NAMES:

@@ -10,7 +10,7 @@ from quota_lint.model.pods import NOTHING
 from quota_lint.model.selectors import NAME_LABEL, Selector
 
 
-class Choice(NamedTuple):
+class NamespaceSelector(NamedTuple):
     labels: Selector
     annotations: Mapping[str, object] = NOTHING
 
@@ -25,8 +25,8 @@ class _Entry(NamedTuple):
     annotations: Mapping[str, object] | None  # None if the repository has no manifest for it
 
 
-class Directory:
-    """Indexed by label and annotation, since a cluster may have as many tenants as namespaces."""
+class NamespaceIndex:
+    """A cluster's namespaces by label and annotation, since it may have as many tenants as namespaces."""
 
     def __init__(self, namespaces: Iterable[Namespace]) -> None:
         self._entries = list(map(_entry, namespaces))
@@ -39,13 +39,15 @@ class Directory:
             each.namespace for each in self._entries if each.annotations is None and each.namespace.workloads
         ]
 
-    def select(self, choices: Sequence[Choice]) -> list[Namespace]:
-        found = {entry.namespace for choice in choices for entry in self._candidates(choice) if _picks(choice, entry)}
+    def select(self, selectors: Sequence[NamespaceSelector]) -> list[Namespace]:
+        found = {
+            entry.namespace for selector in selectors for entry in self._candidates(selector) if _picks(selector, entry)
+        }
         return sorted(found, key=lambda namespace: namespace.name)
 
-    def _candidates(self, choice: Choice) -> Iterable[_Entry]:
-        wanted = [(each.key, each.values) for each in choice.labels.requirements if each.operator == "In"]
-        wanted += [(key, (str(value),)) for key, value in choice.annotations.items()]
+    def _candidates(self, selector: NamespaceSelector) -> Iterable[_Entry]:
+        wanted = [(each.key, each.values) for each in selector.labels.requirements if each.operator == "In"]
+        wanted += [(key, (str(value),)) for key, value in selector.annotations.items()]
         narrowed = (
             [entry for value in values for entry in self._marked.get((key, value), ())] for key, values in wanted
         )
@@ -60,8 +62,8 @@ def _entry(namespace: Namespace) -> _Entry:
     return _Entry(namespace, name, None)
 
 
-def _picks(choice: Choice, entry: _Entry) -> bool:
+def _picks(selector: NamespaceSelector, entry: _Entry) -> bool:
     if entry.annotations is None:
-        return not choice.needs_manifest and choice.labels.matches(entry.labels)
-    annotated = all(entry.annotations.get(key) == value for key, value in choice.annotations.items())
-    return annotated and choice.labels.matches(entry.labels)
+        return not selector.needs_manifest and selector.labels.matches(entry.labels)
+    annotated = all(entry.annotations.get(key) == value for key, value in selector.annotations.items())
+    return annotated and selector.labels.matches(entry.labels)

@@ -14,7 +14,7 @@ from quota_lint.model.quantity import ONE
 from quota_lint.model.workload import Counts
 from quota_lint.quotas.kubernetes.limit_ranges import Limit
 from quota_lint.quotas.kubernetes.quota import Quota
-from quota_lint.quotas.kubernetes.selection import Directory
+from quota_lint.quotas.kubernetes.selection import NamespaceIndex
 from quota_lint.quotas.kubernetes.tenancy import (
     RESOURCE_POOL,
     SpanningQuota,
@@ -45,13 +45,13 @@ def apply_spans(cluster: ClusterIndex, unplaced: Namespace) -> list[AppliedQuota
                 spans.append(hierarchical_quota(owner, namespace.name))
     if not spans:
         return []
-    directory, applied = Directory(cluster.namespaces.values()), []
-    doubts = _doubts(directory.unlabelled)
+    index, applied = NamespaceIndex(cluster.namespaces.values()), []
+    doubts = _doubts(index.unlabelled)
     for span in spans:
-        namespaces = directory.select(span.choices)
+        namespaces = index.select(span.selectors)
         quotas, limits = span.read(namespaces[0] if namespaces else unplaced, cluster.config.kubernetes_version)
         if namespaces:
-            by_label = span.needs_manifests and any(choice.needs_manifest for choice in span.choices)
+            by_label = span.needs_manifests and any(selector.needs_manifest for selector in span.selectors)
             applied.append(AppliedQuota(span, namespaces, quotas, limits, doubts if by_label else []))
         else:
             unplaced.gaps.append(_selects_nothing(span, cluster))

@@ -20,18 +20,18 @@ from quota_lint.model.selectors import NAME_LABEL, Requirement, Selector
 from quota_lint.model.values import Map
 from quota_lint.quotas.kubernetes.limit_ranges import Limit, read_limits
 from quota_lint.quotas.kubernetes.quota import Quota, read_quota
-from quota_lint.quotas.kubernetes.refusals import refused_policy
-from quota_lint.quotas.kubernetes.selection import Choice
+from quota_lint.quotas.kubernetes.refusals import refused_by_server
+from quota_lint.quotas.kubernetes.selection import NamespaceSelector
 
-CAPSULE = "capsule.clastix.io"
-RESOURCE_POOL = (CAPSULE, "ResourcePool")
+_CAPSULE_GROUP = "capsule.clastix.io"
+RESOURCE_POOL = (_CAPSULE_GROUP, "ResourcePool")
 
 _SCOPES = ("Tenant", "Namespace")
 
 
 class SpanningQuota(NamedTuple):
     owner: Object
-    choices: list[Choice]  # a namespace is covered if any of them picks it
+    selectors: list[NamespaceSelector]  # a namespace is covered if any of them picks it
     origin: Origin  # of what picks the namespaces
     quota_specs: list[Map]
     limit_specs: tuple[Map, ...] = ()
@@ -40,7 +40,7 @@ class SpanningQuota(NamedTuple):
     needs_manifests: bool = True  # a namespace with no manifest may have the labels that it selects
 
     def read(self, namespace: Namespace, version: Version) -> tuple[list[Quota], list[Limit]]:
-        """Faults are reported to `namespace`."""
+        """Its quotas and LimitRange entries. Faults are reported to `namespace`."""
         quotas: list[Quota] = []
         limits: list[Limit] = []
         with namespace.reading(self.owner):
@@ -50,7 +50,7 @@ class SpanningQuota(NamedTuple):
 
 
 def read_spans(objects: list[Object], unplaced: Namespace) -> Iterator[SpanningQuota]:
-    """What is wrong with one belongs to no namespace, and is reported to `unplaced`."""
+    """The spanning quotas among `objects`. Their faults belong to no namespace, and are reported to `unplaced`."""
     for owner in sorted((each for each in objects if each.group_kind in _READERS), key=attrgetter("kind", "name")):
         with unplaced.reading(owner):
             span = _READERS[owner.group_kind](owner, unplaced)
@@ -61,8 +61,8 @@ def read_spans(objects: list[Object], unplaced: Namespace) -> Iterator[SpanningQ
 def hierarchical_quota(owner: Object, home: str) -> SpanningQuota:
     """HNC's quota on the namespace `home` and its descendants."""
     terms = Requirement(NAME_LABEL, "In", (home,)), Requirement(hnc.depth_label(home), "In", hnc.DEPTHS)
-    choices = [Choice(Selector((each,))) for each in terms]
-    return SpanningQuota(owner, choices, owner.origin, [owner.spec], needs_manifests=False)
+    selectors = [NamespaceSelector(Selector((each,))) for each in terms]
+    return SpanningQuota(owner, selectors, owner.origin, [owner.spec], needs_manifests=False)
 
 
 def unread_quota(what: str, origin: Origin) -> Gap:
@@ -72,21 +72,21 @@ def unread_quota(what: str, origin: Origin) -> Gap:
 
 def _cluster_resource_quota(owner: Object, unplaced: Namespace) -> SpanningQuota:
     selector = owner.spec.map("selector")
-    choices = [Choice(Selector.of(selector.map("labels")), selector.map("annotations"))]
+    selectors = [NamespaceSelector(Selector.of(selector.map("labels")), selector.map("annotations"))]
     if selector.get("labels") is None and not selector.map("annotations"):
-        choices = []
+        selectors = []
         unplaced.report(
-            refused_policy(
+            refused_by_server(
                 owner, "it has no selector", selector.origin(), "set selector.labels or selector.annotations"
             )
         )
-    return SpanningQuota(owner, choices, selector.origin(), [owner.spec.map("quota")])
+    return SpanningQuota(owner, selectors, selector.origin(), [owner.spec.map("quota")])
 
 
 def _global_resource_quota(owner: Object, unplaced: Namespace) -> SpanningQuota:
     spec = owner.spec
-    choices = [Choice(Selector.of(each)) for each in spec.maps("namespaceSelectors")]
-    return SpanningQuota(owner, choices, spec.origin("namespaceSelectors"), [spec.map("quota")])
+    selectors = [NamespaceSelector(Selector.of(each)) for each in spec.maps("namespaceSelectors")]
+    return SpanningQuota(owner, selectors, spec.origin("namespaceSelectors"), [spec.map("quota")])
 
 
 def _tenant(owner: Object, unplaced: Namespace) -> SpanningQuota:
@@ -94,19 +94,19 @@ def _tenant(owner: Object, unplaced: Namespace) -> SpanningQuota:
     quotas, options = spec.map("resourceQuotas"), spec.map("namespaceOptions")
     if (scope := quotas.text("scope", "Tenant")) not in _SCOPES:
         unplaced.report(
-            refused_policy(owner, f"`{scope}` is no scope", quotas.origin("scope"), respelling(scope, _SCOPES))
+            refused_by_server(owner, f"`{scope}` is no scope", quotas.origin("scope"), respelling(scope, _SCOPES))
         )
     for rule in spec.maps("rules"):
         if rule.get("quota"):
             unplaced.gaps.append(unread_quota(f"the quota in a rule of {owner}", rule.origin("quota")))
-    choice = Choice(Selector((Requirement(f"{CAPSULE}/tenant", "In", (owner.name,)),)))
+    members = NamespaceSelector(Selector((Requirement(f"{_CAPSULE_GROUP}/tenant", "In", (owner.name,)),)))
     limits, most = tuple(spec.map("limitRanges").maps("items")), options.count("quota")
     cap = None if most is None else Cap(most * ONE, options.origin("quota"))
-    return SpanningQuota(owner, [choice], owner.origin, quotas.maps("items"), limits, scope != "Namespace", cap)
+    return SpanningQuota(owner, [members], owner.origin, quotas.maps("items"), limits, scope != "Namespace", cap)
 
 
 _READERS: dict[GroupKind, Callable[[Object, Namespace], SpanningQuota]] = {
     CLUSTER_QUOTA: _cluster_resource_quota,
-    (CAPSULE, "GlobalResourceQuota"): _global_resource_quota,
-    (CAPSULE, "Tenant"): _tenant,
+    (_CAPSULE_GROUP, "GlobalResourceQuota"): _global_resource_quota,
+    (_CAPSULE_GROUP, "Tenant"): _tenant,
 }

@@ -18,7 +18,7 @@ _NOT_MADE_BY_OPERATORS = ("count/limitranges", "count/resourcequotas")
 
 
 def report_unknown(namespace: Namespace, cluster: ClusterIndex, keys: Iterable[str]) -> None:
-    """`keys` are the canonical quota keys in force in the namespace."""
+    """Gives a gap to each object of an unknown kind, if its pods could be charged on one of the canonical `keys`."""
     if not any(map(_may_be_charged, keys)):
         return
     for kind in filter(cluster.definitions.is_unknown, namespace.by_kind):

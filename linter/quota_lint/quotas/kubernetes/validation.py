@@ -7,7 +7,17 @@ from typing import NamedTuple
 
 from quota_lint.model.finding import Correction
 from quota_lint.model.origin import Origin
-from quota_lint.model.pods import SIDES, Amount, Claim, Container, ContainerRole, Pod, Resources
+from quota_lint.model.pods import (
+    COMPUTE,
+    SIDES,
+    STANDARD_RESOURCES,
+    Amount,
+    Claim,
+    Container,
+    ContainerRole,
+    Pod,
+    Resources,
+)
 from quota_lint.model.prose import listed, respelling
 from quota_lint.model.quantity import ONE, parse_quantity, show_quantity
 from quota_lint.quotas.kubernetes import resources
@@ -40,14 +50,14 @@ def how_to_set(amount: Amount | None, advice: str) -> str:
 
 
 def is_to_blame(amount: Amount, other: Amount, holder: Origin) -> bool:
-    """Of two values that clash: the one that is stated and not a default, or that a patch brought into its holder."""
+    """Whether `amount` and not `other` is blamed for their clash: it is no default, or a patch brought it in."""
     if amount.source or other.source:
         return not amount.source
     return amount.origin.path != other.origin.path == holder.path
 
 
 def invalid_resources(pod: Pod, limits: Sequence[Limit]) -> Iterator[Objection]:
-    """`limits` only keep the fixes within their bounds."""
+    """What is invalid in a pod's resources. `limits` serve only to keep the fixes within their bounds."""
     maxima = [limit.maximum for limit in limits if limit.type != CLAIM]
     for container in pod.containers:
         yield from _invalid_requirements(str(container), container, maxima)
@@ -91,12 +101,12 @@ def _invalid_requirements(subject: str, holder: Container | Pod, maxima: Sequenc
     names = {**holder.limits, **holder.requests}
     for name in names:
         request, limit = holder.requests.get(name), holder.limits.get(name)
-        if name not in resources.COMPUTE and (objection := _invalid_special(subject, name, request, limit)):
+        if name not in COMPUTE and (objection := _invalid_special(subject, name, request, limit)):
             yield objection
         elif request and limit and request.known and limit.known and request.value > limit.value:
             yield _above_limit(subject, holder, name, maxima)
     pages = next((name for name in names if name.startswith(resources.HUGEPAGES)), None)
-    if pages and names.keys().isdisjoint(resources.COMPUTE):
+    if pages and names.keys().isdisjoint(COMPUTE):
         yield Objection(
             subject, f"asks for {pages} with no cpu or memory", names[pages].origin, "request cpu or memory too"
         )
@@ -119,15 +129,16 @@ def _above_limit(subject: str, holder: Container | Pod, name: str, maxima: Seque
 
 
 def _invalid_special(subject: str, name: str, request: Amount | None, limit: Amount | None) -> Objection | None:
-    """Anything but cpu and memory."""
+    """What is invalid in a resource other than cpu and memory."""
     amount = limit if limit and (not request or request.source) else request
     if amount is None or not amount.known:
         return None
     asks, keys = f"asks for {shown(amount, name)} {name}", (f"requests.{name}",)
     if not resources.is_container_resource(name):
-        names = ("cpu", "memory", "ephemeral-storage")
-        reason, correction = f"asks for {name}, which is no resource", Correction.of_typo(name, names)
-        return Objection(subject, reason, amount.origin, respelling(name, names), keys, correction=correction)
+        reason, correction = f"asks for {name}, which is no resource", Correction.of_typo(name, STANDARD_RESOURCES)
+        return Objection(
+            subject, reason, amount.origin, respelling(name, STANDARD_RESOURCES), keys, correction=correction
+        )
     if resources.is_extended(name) and amount.value % ONE:
         return Objection(
             subject, f"{asks}, which comes only in whole units", amount.origin, "ask for a whole number", keys
@@ -152,11 +163,7 @@ def _invalid_pod_level(pod: Pod) -> Iterator[Objection]:
             if not resources.is_pod_level_resource(name):
                 reason = f"sets {name} at pod level, where only cpu, memory and hugepages are allowed"
                 yield Objection("the pod", reason, amount.origin, "move it to the containers", keys)
-            elif (
-                amount.known
-                and summed.get(name, 0) > amount.value
-                and (side == "requests" or name not in resources.COMPUTE)
-            ):
+            elif amount.known and summed.get(name, 0) > amount.value and (side == "requests" or name not in COMPUTE):
                 reason = f"has {keys[0]} {shown(amount, name)}, below the {total} of its containers"
                 yield Objection("the pod", reason, amount.origin, f"set the pod's {keys[0]} to {total} or more", keys)
     for container in pod.containers:

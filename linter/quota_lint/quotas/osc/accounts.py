@@ -85,7 +85,7 @@ class Garden:
         return found._replace(project=projects[0].partition("/")[0]) if len(projects) == 1 else found
 
     def _place_shoots(self) -> Iterator[tuple[Hashable, str]]:
-        """Yields the Seed of each binding."""
+        """Puts each Shoot in the account of its binding. Yields each Seed with a binding that uses it."""
         for shoot in self._found(SHOOT):
             self._seen.add(shoot.name)
             with shoot.namespace.reading(shoot.owner):
@@ -109,7 +109,7 @@ class Garden:
                         yield (target.text("kind", "Secret"), project, name), binding.name
 
     def _join(self, ties: Iterable[tuple[Hashable, str]]) -> None:
-        """Bindings that are tied to the same thing share an account, unless the config lists them apart."""
+        """Merges the accounts of bindings that share a Seed or credentials, unless the config lists them apart."""
         first: dict[Hashable, str] = {}
         for tie, binding in ties:
             pair = (self._by_binding[first.setdefault(tie, binding)], self._by_binding[binding])
@@ -128,7 +128,7 @@ class Garden:
             (account.quotas if account else self.stray_quotas).append(quota)
 
     def _place_unseen(self, settings: OscSettings) -> None:
-        """A Shoot that was made by hand is on its project's account, if the config knows of just one."""
+        """Puts each Shoot that only the config knows in its project's account, if the config has just one."""
         for name in settings.shoots:
             if name not in self._seen:
                 project, origin = name.partition("/")[0], settings.shoots.origin(name)
@@ -141,7 +141,7 @@ class Garden:
                     self.gaps.append(Gap(Cause.SHOOT_NOT_FOUND, message, origin, fix, holds_quota=True).within())
 
     def _note_unread(self, clusters: Sequence[ClusterIndex]) -> None:
-        """What cannot be read in a project may be a Shoot of any of its accounts."""
+        """Gives each account the gaps in its projects, since any of them may hide a Shoot."""
         unread: dict[str, list[Gap]] = {}
         for gap in (gap for cluster in clusters for gap in cluster.gaps):
             for project in gap.namespaces or ():

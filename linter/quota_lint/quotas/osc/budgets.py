@@ -35,7 +35,7 @@ _NAT_GATEWAY = "NAT gateway"
 def account_budgets(
     clusters: Sequence[ClusterIndex], unplaced: Namespace, settings: OscSettings, graph: Graph
 ) -> list[Budget]:
-    """`unplaced` takes the gaps that belong to no namespace."""
+    """A budget for each account. `unplaced` takes the gaps that belong to no namespace."""
     garden = Garden(clusters, settings)
     unplaced.gaps += garden.gaps
     for quota in garden.stray_quotas:
@@ -46,11 +46,11 @@ def account_budgets(
             fix = f"name it <binding>{QUOTA_SUFFIX}, and list that binding under `osc.accounts` in .quota-lint.yaml"
             unplaced.gaps.append(Gap(Cause.REQUEST_WITHOUT_ACCOUNT, message, quota.owner.origin, fix, holds_quota=True))
     by_name = {cluster.name: cluster for cluster in clusters}
-    return [_Ledger(account, by_name, unplaced, settings).close(graph) for account in garden.accounts]
+    return [_AccountBudget(account, by_name, unplaced, settings).build(graph) for account in garden.accounts]
 
 
-def advise(budget: Budget, unplaced: Namespace) -> None:
-    """Says what would fit where limits are unknown. Ask only once all consumers are in."""
+def note_unknown_limits(budget: Budget, unplaced: Namespace) -> None:
+    """Adds a gap that says what would fit, if a limit is unknown. It reads the totals, so it follows reservations."""
     needs = {key: need for key in OSC.keys if key not in budget.caps and (need := budget.needed(key))}
     if needs and budget.origin:
         limit = smallest_shoot_limit(needs)
@@ -59,17 +59,17 @@ def advise(budget: Budget, unplaced: Namespace) -> None:
         budget.remarks.append(f"Where its limits are not known, {fits}")
         message = f"the limits of {budget.title} are not known: it needs {usage}, and {fits}"
         fix = "give its `bindings` and `shootLimit` under `osc.accounts` in .quota-lint.yaml"
-        _miss(budget, unplaced, Gap(Cause.UNKNOWN_OSC_LIMITS, message, budget.origin, fix, hides_objects=False))
+        _record_gaps(budget, unplaced, Gap(Cause.UNKNOWN_OSC_LIMITS, message, budget.origin, fix, hides_objects=False))
 
 
-def _miss(budget: Budget, unplaced: Namespace, *gaps: Gap) -> None:
+def _record_gaps(budget: Budget, unplaced: Namespace, *gaps: Gap) -> None:
     """Records gaps that touch this account and no namespace."""
     for gap in gaps:
         budget.unread.append(gap.within())
         unplaced.gaps.append(gap.within())
 
 
-class _Ledger:
+class _AccountBudget:
     """Draws up the budget of one account."""
 
     def __init__(
@@ -88,7 +88,7 @@ class _Ledger:
         budget.name, budget.origin = f"{binding}{QUOTA_SUFFIX}", account.origin
         budget.title = f"{OSC.scope} {account.bindings[0].removeprefix('/')}"
 
-    def close(self, graph: Graph) -> Budget:
+    def build(self, graph: Graph) -> Budget:
         account, budget = self._account, self._budget
         for shoot, pools in self._largest_versions():
             self._add_shoot(shoot.name, shoot.owner.origin, shoot)
@@ -98,7 +98,7 @@ class _Ledger:
             self._add_shoot(name, origin, None)
             message = f"Shoot {name} was not found, so the disks of its nodes are not counted"
             fix = "correct the name, add the Shoot's manifest, or put its disks in the account's `usedElsewhere`"
-            _miss(budget, self._unplaced, Gap(Cause.SHOOT_NOT_FOUND, message, origin, fix))
+            _record_gaps(budget, self._unplaced, Gap(Cause.SHOOT_NOT_FOUND, message, origin, fix))
         if account.settings and (elsewhere := account.settings.used_elsewhere):
             counts = Counts.fixed(1, next(iter(elsewhere.values())).origin)
             parts = [Part("usedElsewhere", elsewhere)]
@@ -111,7 +111,7 @@ class _Ledger:
         return budget
 
     def _largest_versions(self) -> Iterator[tuple[GardenObject, list[Consumer]]]:
-        """Overlays that each define one Shoot are alternatives, of which only one is in force."""
+        """Each Shoot with its worker pools. Of the overlays that define one Shoot, only the largest counts."""
         versions: dict[str, list[tuple[GardenObject, list[Consumer]]]] = {}
         for shoot in self._account.shoots:
             versions.setdefault(shoot.name, []).append((shoot, list(worker_pools(shoot, self._tiers))))
@@ -131,13 +131,13 @@ class _Ledger:
             budget.consumers += contents.consumers
             budget.unread += contents.unread
             self._charged += contents.charged
-            _miss(budget, self._unplaced, *contents.gaps)
+            _record_gaps(budget, self._unplaced, *contents.gaps)
             return
         fix = f"list the folders that are deployed to it under `osc.shoots` in .quota-lint.yaml, as {name}"
         if name in self._settings.shoots:
             fix = "check the whole repository; nothing was read from the Shoot's folders"
         message = f"no Services or claims are attributed to Shoot {name}, so only its NAT gateway and nodes are counted"
-        _miss(budget, self._unplaced, Gap(Cause.SHOOT_WITHOUT_FOLDERS, message, origin, fix))
+        _record_gaps(budget, self._unplaced, Gap(Cause.SHOOT_WITHOUT_FOLDERS, message, origin, fix))
 
     def _add_requests(self) -> None:
         budget, quotas = self._budget, self._account.quotas
@@ -153,14 +153,14 @@ class _Ledger:
             budget.remarks.append(f"A pending request asks for {asked}; it is no limit until OSC applies it")
 
     def _add_gaps(self) -> None:
-        """What is unread beside a Shoot may hide another, or a part of this one."""
+        """Adds the gaps beside the account's Shoots, which may hide another Shoot or a part of one."""
         budget, found = self._budget, (*self._account.shoots, *self._account.quotas)
         owners = {each.owner for each in found}
         budget.unread += self._account.unread
         for namespace in dict.fromkeys(each.namespace for each in found):
             budget.unread += [gap for gap in namespace.cluster.gaps if gap.reaches(namespace.name)]
             budget.unread += [gap for gap in namespace.gaps if gap.owner in owners]
-        _miss(budget, self._unplaced, *self._tiers.assumed.values())
+        _record_gaps(budget, self._unplaced, *self._tiers.assumed.values())
         budget.gaps += [
             f"the size of the {part.label} of {consumer} is not known"
             for consumer in budget.consumers

@@ -24,7 +24,7 @@ _ORDINAL = regex(r"-\d+$")
 
 
 class ShootContents:
-    """`cluster` is the cluster that the config's folders for the Shoot make."""
+    """The consumers and gaps of one Shoot. `cluster` is the one that the config's folders for it make."""
 
     def __init__(self, cluster: ClusterIndex, tiers: Tiers) -> None:
         self._cluster = cluster
@@ -91,7 +91,7 @@ def _is_public_load_balancer(service: Object) -> bool:
 
 
 def _claims_by_name(namespace: Namespace) -> dict[str, Claim]:
-    """A `*` stands for the ordinal in the names of a StatefulSet's claims."""
+    """A namespace's claims by name. A `*` stands for the ordinal in those of a StatefulSet."""
     return {
         claim.name if workload.owner.group_kind == CLAIM else f"{claim.name}-{workload.owner.name}-*": claim
         for workload in namespace.workloads
@@ -100,7 +100,7 @@ def _claims_by_name(namespace: Namespace) -> dict[str, Claim]:
 
 
 def _bearing_on_infrastructure(namespace: Namespace) -> list[Gap]:
-    """What is unknown about a workload that was read, and has no claims, changes nothing for an account."""
+    """A namespace's gaps, less those about workloads with no claims, which cost an account nothing."""
     stateful = {workload.owner for workload in namespace.workloads if workload.all_claims}
     stateless = {workload.owner for workload in namespace.workloads} - stateful
     return [gap for gap in namespace.gaps if gap.owner not in stateless]

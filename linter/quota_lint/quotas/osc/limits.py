@@ -26,7 +26,7 @@ DEFAULTS = {
 
 
 def limits_of(settings: AccountSettings) -> dict[str, Cap]:
-    """A limit that the config does not settle is left out."""
+    """An account's caps. A limit that the config does not settle is left out."""
     caps = {}
     for key, default in DEFAULTS.items():
         if explicit := settings.limits.get(key):
@@ -40,12 +40,12 @@ def limits_of(settings: AccountSettings) -> dict[str, Cap]:
 
 
 def whole(amount: Quantity, key: str) -> Quantity:
-    """OSC deals in whole objects and GiB."""
+    """An amount rounded up to whole objects or GiB, in which OSC deals."""
     return round_up(amount, GIBI if counts_bytes(key) else ONE)
 
 
 def smallest_shoot_limit(needs: Charge) -> int | None:
-    """The lowest whose default limits hold `needs`. None if a limit that does not grow is too low."""
+    """The lowest Shoot limit whose defaults hold `needs`. None if a limit that does not grow is too low."""
     short = [(need - DEFAULTS[key].base, DEFAULTS[key].per_shoot) for key, need in needs.items()]
     if any(excess > 0 and not step for excess, step in short):
         return None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -32,7 +33,7 @@ class Pending(NamedTuple):
 
 
 def read_request(quota: GardenObject, caps: Mapping[str, Cap]) -> Pending | None:
-    """Faults are reported to the Quota's namespace."""
+    """The valid request in a Quota, if it has one. Faults are reported to the Quota's namespace."""
     owner, namespace = quota.owner, quota.namespace
     with namespace.reading(owner):
         if owner.spec.get("request") is None:
@@ -45,7 +46,7 @@ def read_request(quota: GardenObject, caps: Mapping[str, Cap]) -> Pending | None
             for key, holder, field in osc_amounts(request)
         }
         refusals = list(_refusals(owner, request, amounts, caps))
-        for fault in (*refusals, *_slips(owner, request)):
+        for fault in (*refusals, *_typos(owner, request)):
             namespace.report(fault._replace(owner=owner))
         if not refusals:
             return Pending(owner, request["reason"], {key: each.value for key, each in amounts.items() if each.known})
@@ -75,7 +76,7 @@ def remedy(budget: Budget, pending: Pending | None, needs: Charge) -> str:
 
 
 def _request(budget: Budget, pending: Pending | None, needs: Charge) -> dict[str, Any]:
-    """It takes the place of a pending one, so it keeps what that asks for. Each value is a new total."""
+    """A request for `needs`, as new totals. It replaces a pending one, so it keeps what that asks for."""
     request: dict[str, Any] = {}
     for key, (*parents, field) in REQUEST_PATHS.items():
         wanted = max(needs.get(key, 0), pending.amounts.get(key, 0) if pending else 0)
@@ -86,8 +87,7 @@ def _request(budget: Budget, pending: Pending | None, needs: Charge) -> dict[str
 
 
 def _flow(entries: Mapping[str, Any]) -> str:
-    """As one line of YAML."""
-    import json
+    """A map as one line of YAML."""
 
     def shown(key: str, value: Any) -> str:
         return _flow(value) if isinstance(value, dict) else json.dumps(value) if key == "reason" else str(value)
@@ -114,15 +114,15 @@ def _refusals(owner: Object, request: Map, amounts: Mapping[str, Amount], caps: 
             yield refusal(reason, amount.origin, fix, key)._replace(keys=(key,), related=related)
 
 
-def _slips(owner: Object, request: Map) -> Iterator[Fault]:
-    """Not every key of a request is published, so only one that is a slip for a known key is reported."""
+def _typos(owner: Object, request: Map) -> Iterator[Fault]:
+    """A fault for each field that is a typo for a known one. Others pass, since not every field is published."""
     known: dict[tuple[str, ...], set[str]] = {}
     for path in REQUEST_PATHS.values():
         for depth, field in enumerate(path):
             known.setdefault(path[:depth], set()).add(field)
     for parents, fields in known.items():
         for field in (holder := request.map(*parents)):
-            if field not in fields and (twin := closest(field, fields)) and twin not in holder:
+            if field not in fields and (meant := closest(field, fields)) and meant not in holder:
                 message = f"the request in {owner} raises nothing with {field}, which OSC does not know"
-                fault = Fault("ineffective-quota-key", message, holder.origin(field), f"write {twin}", topic=field)
+                fault = Fault("ineffective-quota-key", message, holder.origin(field), f"write {meant}", topic=field)
                 yield fault._replace(correction=Correction.of_typo(field, fields))

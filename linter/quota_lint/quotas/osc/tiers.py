@@ -25,7 +25,7 @@ class Tiers:
         self.assumed: dict[Origin, Gap] = {}
 
     def of(self, name: str, origin: Origin, definition: Object | None = None) -> str | None:
-        """None for storage that is not OSC's."""
+        """The tier of a storage class. None for storage that is not OSC's."""
         tier = self._stated.get(name) or (definition and _defined(definition)) or _BY_NAME.get(name)
         if not tier:
             message = f"the tier of the storage class {name} is not known, so it is counted as {FAST}"

@@ -30,7 +30,7 @@ def worker_pools(shoot: GardenObject, tiers: Tiers) -> Iterator[Consumer]:
 
 
 def surge_by_zone(maximum: int, zones: int, surge: IntOrPercent) -> list[int]:
-    """Gardener splits both the maximum and the surge over the zones, and then rounds each zone up."""
+    """The nodes that an update adds in each zone. Gardener splits the maximum and the surge, then rounds up."""
     surges = []
     for zone in range(zones):
         nodes = _share(maximum, zones, zone)
@@ -48,7 +48,7 @@ def _share(total: int, zones: int, zone: int) -> int:
 
 
 def _nodes(pool: Map) -> Counts:
-    """A new Kubernetes minor version rolls every pool at once."""
+    """The counts of a pool's nodes. Its rollout adds to the peak, since a new minor version rolls all pools at once."""
     counts = between(pool, ("minimum", 0), ("maximum", None))
     if counts.ceiling is None:
         raise InputError("a worker pool needs a maximum", pool.origin())

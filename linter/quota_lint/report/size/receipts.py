@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from quota_lint.model.budget import Budget, Charge, Consumer
+from quota_lint.model.pods import COMPUTE
 from quota_lint.model.prose import counted, listed
 from quota_lint.model.quantity import ONE, show_quantity
-from quota_lint.quotas.kubernetes.resources import COMPUTE
 from quota_lint.report.size.fit import by_size, units
 
 

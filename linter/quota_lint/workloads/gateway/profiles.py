@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from quota_lint.model.errors import InputError
-from quota_lint.model.pods import SIDES, Amount, Container, ContainerRole, Name, Pod
+from quota_lint.model.pods import COMPUTE, SIDES, Amount, Container, ContainerRole, Name, Pod
 from quota_lint.model.prose import suggestion
 from quota_lint.model.quantity import MEBI
 from quota_lint.model.values import Map
@@ -15,8 +15,7 @@ from quota_lint.workloads.context import Context
 RUNNER = "runner"
 
 _PROFILES = ("Static", "NodeShare", "Binpack", "Throughput")
-_RESOURCES = ("cpu", "memory")
-_ALL_KEYS = frozenset(f"{side}.{resource}" for side in SIDES for resource in _RESOURCES)
+_ALL_KEYS = frozenset(f"{side}.{resource}" for side in SIDES for resource in COMPUTE)
 
 
 class Sizing:
@@ -30,7 +29,7 @@ class Sizing:
         self._floor = context.amounts(written.map("minRequests"))
         self._clamp = context.amounts(written.map("maxRequests"))
         self.is_measured = self._name in ("Binpack", "Throughput")
-        unclamped = frozenset(name for name in _RESOURCES if self.is_measured and name not in self._clamp)
+        unclamped = frozenset(name for name in COMPUTE if self.is_measured and name not in self._clamp)
         self.profile = Profile(Name(self._name, self._origin), unclamped)
 
     def from_start(self, pod: Pod) -> Pod:
@@ -56,7 +55,7 @@ class Sizing:
             return container
         requests, limits = dict(container.requests), dict(container.limits)
         for name, whole in self._context.amounts(share.map("allocatable")).items():
-            if name in _RESOURCES:
+            if name in COMPUTE:
                 part = whole.value // per_node
                 part = max(part - part % MEBI, MEBI) if name == "memory" else part
                 requests[name] = request = self._clamped(name, whole._replace(value=part, source="NodeShare"))
@@ -75,7 +74,7 @@ class Sizing:
 
     def _binpack(self, container: Container) -> Container:
         sized = self._measured_requests(container)
-        limits = {name: _larger(sized[name], container.limits.get(name)) for name in _RESOURCES}
+        limits = {name: _larger(sized[name], container.limits.get(name)) for name in COMPUTE}
         return container._replace(requests={**container.requests, **sized}, limits={**container.limits, **limits})
 
     def _throughput(self, container: Container) -> Container:
@@ -88,7 +87,7 @@ class Sizing:
 
     def _measured_requests(self, container: Container) -> dict[str, Amount]:
         sized = {}
-        for name in _RESOURCES:
+        for name in COMPUTE:
             bound = self._clamp.get(name) or self._floor.get(name) or Amount(0, self._origin)
             written = container.requests.get(name) or container.limits.get(name)
             amount = _larger(bound._replace(source=self._name), written)

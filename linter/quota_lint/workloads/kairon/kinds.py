@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from quota_lint.model.errors import InputError, UnknownValueError
 from quota_lint.model.finding import Fault, Severity
 from quota_lint.model.objects import GroupKind
-from quota_lint.model.pods import NOTHING, Name, Resources
+from quota_lint.model.pods import COMPUTE, NOTHING, Name, Resources
 from quota_lint.model.values import Map, is_placeholder
 from quota_lint.model.workload import Counts, Workload
 from quota_lint.workloads.context import Context, Scaler, ScalerReader, WorkloadReader, name_at
@@ -21,7 +21,6 @@ MACHINE_POOL = (GROUP, "MachinePool")
 _FLEET = f"fleet.{GROUP}"
 _INSTANCE_TYPES = ("MachineInstanceType", "MachineClusterInstanceType")
 _SWITCHED_OFF = ("Stopped", "Halted", "Hibernated")
-_CHARGED = ("cpu", "memory")
 _ONE_OBJECT = {f"count/machines.{GROUP}": 1}
 
 
@@ -100,7 +99,7 @@ def _guest(context: Context, spec: Map, if_unquoted: str) -> Resources | None:
     if name := name_at(spec, "instanceTypeName"):
         if not sizes:
             sizes = _of_type(context, spec, name)
-        elif missing := next((key for key in _CHARGED if key not in sizes), None):
+        elif missing := next((key for key in COMPUTE if key not in sizes), None):
             message = (
                 f"{context.owner} has resources of its own, so {name.text} is ignored and its {missing} counts as 0"
             )
@@ -132,7 +131,7 @@ def _resources(context: Context, written: Map, if_unquoted: str) -> Resources:
             read_size(written, key, namespace, owner, "its webhook refuses the Machine", if_unquoted)
     effect = "it counts as 0 and the VM is never created"
     return {
-        key: read_size(written, key, namespace, owner, effect, if_unquoted) for key in _CHARGED if is_set(written, key)
+        key: read_size(written, key, namespace, owner, effect, if_unquoted) for key in COMPUTE if is_set(written, key)
     }
 
 

@@ -99,7 +99,7 @@ def _scan(path: str, text: str) -> Iterator[_Written]:
     lines = text.split("\n")
     for index, line in enumerate(lines):
         if "quota-lint" in line and (found := _COMMENT.search(line) or _ANNOTATION.search(line)):
-            is_comment = found.re is _COMMENT
+            is_comment = found.re.pattern == _COMMENT.pattern
             place = Place(path, index + 1, (found.start() if is_comment else line.index(ANNOTATION)) + 1, len(line) + 1)
             covered = _covered(lines, index) if is_comment else range(0)
             for rule in (found["rules"] or "").split(","):

@@ -19,6 +19,8 @@ from quota_lint.render.kustomize.folder import Folder
 from quota_lint.render.kustomize.resource import Id, Resource
 from quota_lint.render.kustomize.schema import Schema
 
+_REPEATS = 8  # of one step on one resource. Only the first two can change it; the others move the blame to their lines
+
 
 class KeysOf(Protocol):
     """Gives a resource's keys in one index, and is itself the name of that index."""
@@ -50,6 +52,9 @@ class Accumulator:
         self._slots = 0
         self._changes: list[int] = []
         self._indexes: dict[KeysOf, _Index] = {}
+        self._edits: list[int] = []  # the slots that were filled by `add` or `put`, in order
+        self._setters: dict[str, Hashable] = {}  # by the name of a field, the last step to set it everywhere
+        self._runs: dict[Hashable, list[int]] = {}  # by step, the length of `_edits` at each of its runs
 
     def specs(self, section: str) -> FieldSpecs:
         return specs_of(self.configuration, section)
@@ -62,6 +67,7 @@ class Accumulator:
             self._ids.add(resource.id)
             self.resources[self._slots] = with_origin_annotation(resource, root) if root else resource
             self._changes.append(self._slots)
+            self._edits.append(self._slots)
             self._slots += 1
         check_size(len(self.resources), origin)
 
@@ -101,15 +107,39 @@ class Accumulator:
             self.resources[slot] = resource
             self._ids.add(resource.id)
             self._changes.append(slot)
+            self._edits.append(slot)
 
     def transform(self, change: Callable[[Resource], Resource]) -> None:
+        self._runs.clear()
+        self._change_all(change)
+
+    def set_everywhere(self, fields: Collection[str], step: Hashable, change: Callable[[Resource], Resource]) -> None:
+        """Like `transform`, for a change that sets `fields` to fixed values. `step` is all that decides what it does.
+
+        Each of many components may repeat it, and a repeat visits only what was added or edited lately.
+        """
+        if any(self._setters.get(field) != step for field in fields):
+            self._setters |= dict.fromkeys(fields, step)
+            self._runs.clear()
+        runs = self._runs.setdefault(step, [])
+        runs.append(len(self._edits))
+        if len(runs) <= _REPEATS:
+            self._change_all(change)
+            return
+        recent = sorted({slot for slot in self._edits[runs[-1 - _REPEATS] :] if slot in self.resources})
+        self._ids -= {self.resources[slot].id for slot in recent}
+        self.resources |= {slot: change(self.resources[slot]) for slot in recent}
+        self._ids |= {self.resources[slot].id for slot in recent}
+        self._changes += recent
+
+    def _change_all(self, change: Callable[[Resource], Resource]) -> None:
         self.resources = {slot: change(resource) for slot, resource in self.resources.items()}
         self._ids = {resource.id for resource in self.resources.values()}
         self._changes, self._indexes = list(self.resources), {}
 
     def check_ids(self, origin: Origin | None = None) -> None:
         seen = set()
-        for resource in self.resources.values():
+        for resource in self.resources.values() if len(self._ids) < len(self.resources) else ():
             if resource.id in seen:
                 raise InputError(f"two objects both end up as {resource.id}", origin or resource.origin)
             seen.add(resource.id)

@@ -41,7 +41,9 @@ class Namespacer:
         self._subjects = _SUBJECT_MODES[mode]
 
     def apply(self, specs: FieldSpecs, gathered: Accumulator) -> None:
-        gathered.transform(partial(self._moved, specs, gathered.schema.cluster_scoped))
+        fields = {"namespace", *(spec.path[-1] for spec in specs.specs)}
+        step = self._namespace, self._unset_only, self._subjects, specs
+        gathered.set_everywhere(fields, step, partial(self._moved, specs, gathered.schema.cluster_scoped))
         gathered.check_ids(self._origin)
         if not self._unset_only:
             gathered.gaps = {
@@ -131,7 +133,7 @@ def add_pairs(pairs: Map, specs: FieldSpecs, gathered: Accumulator) -> None:
         return result
 
     if pairs:
-        gathered.transform(marked)
+        gathered.set_everywhere(pairs.keys(), (repr(pairs), specs), marked)
 
 
 def _with_pairs(resource: Resource, pairs: Map, specs: list[FieldSpec], body: Map) -> Map:

@@ -52,6 +52,7 @@ class BuiltIn:
 
     def __init__(self) -> None:
         self._reader = Reader(WorkTree(import_module("quota_lint.policies").__path__[0]))
+        self._kinds_in = cache(lambda document: KindSet(kinds_of(document.value)))
         present = self._reader.tree.entries(".")
         self._files = {
             family.folder: sorted(self._reader.tree.entries(family.folder)) if family.folder in present else []
@@ -78,10 +79,9 @@ class BuiltIn:
     def all(self) -> list[Map]:
         return [each for family in FAMILIES for each in self.of_family(family)]
 
-    @cached_property
-    def harmless(self) -> KindSet:
-        """The custom kinds that run no pod."""
-        return KindSet(kind for each in read_maps(self._reader, [_HARMLESS], "definition") for kind in kinds_of(each))
+    def is_harmless(self, kind: GroupKind) -> bool:
+        """Whether a custom kind is listed as running no pod. The list is parsed only as far as its entry."""
+        return any(kind in self._kinds_in(each) for each in self._reader.documents(_HARMLESS, Dialect.KUSTOMIZE))
 
 
 class KindSet:
@@ -130,7 +130,7 @@ class Definitions:
                 or kind in self._own_kinds
                 or self.workload(kind)
                 or self.quota_source(kind)
-                or kind in built_in_definitions().harmless
+                or built_in_definitions().is_harmless(kind)
             )
         return self._is_unknown[kind]
 

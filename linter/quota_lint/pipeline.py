@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 
 def analyse(project: Project, cache: RenderCache | None = None, counts: Mapping[str, int] | None = None) -> Analysis:
-    """`counts` take the place of those that the named workloads have."""
+    """Runs the stages up to `checks`. `counts` take the place of those that the named workloads have."""
     config = project.config
     definitions = load_definitions(project.reader, config)
 
@@ -64,12 +64,12 @@ def survey(project: Project) -> Report:
 
 
 def lint(project: Project, cache: RenderCache | None = None) -> Report:
-    """Raises InputError for a mistake in the config, a policy or the baseline."""
+    """Runs all the stages. Raises InputError for a mistake in the config, a policy or the baseline."""
     return lint_with(project, load_policies(project.reader, project.config), cache)
 
 
 def lint_since(project: Project, revision: Revision) -> Report:
-    """Only what is new or worse than in the earlier revision."""
+    """Like `lint`, but reports only what is new or worse than in the earlier revision."""
     from quota_lint.checks.since.comparison import compare
     from quota_lint.checks.since.run import Run
 

@@ -80,7 +80,7 @@ def _fix(report: Report, arguments: Namespace) -> Report:
 
 
 def _diff(report: Report) -> str:
-    """What is declined goes to standard error, so that the output is a patch and nothing else."""
+    """The patch for `--diff`. What is declined goes to standard error, so that the output is nothing else."""
     from quota_lint.report.fixes import as_diff, outcomes
 
     fixes = report.fixes or []

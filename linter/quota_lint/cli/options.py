@@ -97,7 +97,7 @@ def wants_colour(arguments: Namespace) -> bool:
 
 
 def write_output(text: str) -> None:
-    """To standard output. A report that `--output` may send elsewhere goes through `output.write_reports`."""
+    """Writes to standard output. A report that `--output` may send elsewhere goes through `write_reports`."""
     from quota_lint.model.errors import UsageError
 
     if sys.stdout is None:

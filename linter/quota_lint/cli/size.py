@@ -71,7 +71,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _narrowed(sizes: Sizes, arguments: Namespace) -> Sizes:
-    """To the budgets that the question is about. Raises UsageError."""
+    """The sizes, narrowed to the budgets that the options ask about. Raises UsageError."""
     from quota_lint.model.errors import UsageError
     from quota_lint.model.prose import listed
     from quota_lint.quotas.proposals.amounts import surpluses
@@ -115,7 +115,7 @@ def _percentage(text: str) -> str:
 
 
 def _raise_caps(planned: list[Raise], sizes: Sizes, arguments: Namespace) -> None:
-    """Raises UsageError, after the report, if a file could not be edited."""
+    """Writes the raises, or their diff. Raises UsageError, after the report, if a file could not be edited."""
     from quota_lint.cli.output import edit_and_report, write_reports
     from quota_lint.quotas.proposals.planner import unworkable
     from quota_lint.report.fixes import as_diff

@@ -49,7 +49,7 @@ def baseline_path(project: Project) -> str:
 
 
 def load_baseline(project: Project) -> Baseline | None:
-    """Raises InputError."""
+    """The project's baseline, if it has one. Raises InputError."""
     tree = project.reader.tree
     if not tree.type_of(path := baseline_path(project)):
         return None
@@ -61,7 +61,7 @@ def load_baseline(project: Project) -> Baseline | None:
 
 
 def dump_baseline(baseline: Baseline) -> str:
-    """Sorted, with an entry on each line, so that a diff shows just what was accepted or paid off."""
+    """A baseline's text: sorted, with an entry on each line, so that a diff shows just what came or went."""
     entries = sorted((each.subject, _json(_fields(each))) for each in baseline.entries)
     lines = ",".join(f"\n    {line}" for _, line in entries) + "\n  " * bool(entries)
     return f'{{\n  "version": {VERSION},\n  "paths": {_json(sorted(baseline.paths))},\n  "findings": [{lines}]\n}}\n'

@@ -15,7 +15,7 @@ class Boundaries(NamedTuple):
 
 
 def find_boundaries(real_paths: list[str]) -> Boundaries:
-    """A PATH outside the repository gets a boundary of its own, so that it widens nothing."""
+    """The boundaries of these paths. One outside the repository gets its own, so that it widens nothing."""
     paths = [Path(path) for path in real_paths]
     root = _repository(paths)
     if any(root != path and root.is_relative_to(path) for path in paths):  # the user named what holds it

@@ -135,7 +135,7 @@ class Definitions:
         return self._is_unknown[kind]
 
     def may_run_pods(self, kind: GroupKind) -> bool:
-        """False for the kinds that only configure or support a workload, whether built in, defined or listed."""
+        """Whether a kind may run pods: not if it is known only to configure or support a workload."""
         if definition := self.workload(kind):
             return may_make_pods(definition)
         return kind in POD_KINDS or self.is_unknown(kind)
@@ -161,7 +161,7 @@ def built_in_definitions() -> BuiltIn:
 
 
 def load_definitions(reader: Reader, config: Config) -> Definitions:
-    """Raises InputError for a mistake in one of the user's."""
+    """The built-in definitions and the user's. Raises InputError for a mistake in one of the user's."""
     return Definitions(map(own_definition, read_maps(reader, config.workload_paths, "definition")))
 
 
@@ -190,7 +190,7 @@ def check_definition(definition: Map) -> Map:
 
 
 def is_definition(written: Map) -> bool:
-    """As against a policy, which may be in the same folder."""
+    """Whether a document is a definition and not a policy, which may be in the same folder."""
     return "id" not in written and any(family.key in written for family in FAMILIES)
 
 

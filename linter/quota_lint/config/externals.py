@@ -25,7 +25,7 @@ class External:
 
 
 def named_externals(arguments: Sequence[str], root: str, configured: Sequence[External]) -> Iterator[External]:
-    """Those of the command line that the config lacks. They may lie anywhere. Raises UsageError."""
+    """The checkouts and exports of `--with` that the config lacks. They may lie anywhere. Raises UsageError."""
     seen = {each.path for each in configured if not each.git}
     for number, argument in enumerate(arguments, 1):
         if is_pipe(argument):

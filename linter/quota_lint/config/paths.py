@@ -28,7 +28,7 @@ class PathPattern(NamedTuple):
 
     @property
     def is_inclusion(self) -> bool:
-        """False for a `!` pattern or a comment."""
+        """Whether this pattern includes paths, and is no `!` pattern or comment."""
         return bool(self.compiled.include)
 
     @property
@@ -38,7 +38,7 @@ class PathPattern(NamedTuple):
 
 
 def read_patterns(entry: Map, key: str) -> list[PathPattern]:
-    """Raises InputError."""
+    """The patterns under a key of the config. Raises InputError."""
     patterns = []
     for written, origin in entry.seq(key).entries():
         from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern

@@ -63,7 +63,7 @@ class Policy(NamedTuple):
         return config.rules.text(self.id, "on" if self.enabled else "off")
 
     def severity_under(self, setting: str) -> Severity | None:
-        """None where the setting is `off`."""
+        """The severity under a setting of `rules`. None where that is `off`."""
         return None if setting == "off" else self.severity if setting == "on" else Severity.named(setting)
 
     def parameters(self, config: Config, overrides: Iterable[Override] = ()) -> Map:
@@ -89,21 +89,21 @@ class Policy(NamedTuple):
 
 @cache
 def built_in_policies() -> dict[str, Policy]:
-    """These are validated by the tests rather than on every run."""
+    """The policies that ship, by id. They are validated by the tests rather than on every run."""
     reader = Reader(WorkTree(import_module("quota_lint.policies").__path__[0]))
     files = (reader.settings(name, Dialect.KUSTOMIZE) for name in reader.tree.entries(".") if name.endswith(".yaml"))
     return {written["id"]: Policy.of(written, built_in=True) for written in files}
 
 
 def load_policies(reader: Reader, config: Config) -> dict[str, Policy]:
-    """Raises InputError, also where the config names a rule that does not exist."""
+    """The built-in policies and the user's. Raises InputError, also if the config names an unknown rule."""
     policies = built_in_policies() | read_policies(reader, config.policy_paths)
     check_rule_names(config, policies)
     return policies
 
 
 def read_policies(reader: Reader, paths: Iterable[str]) -> dict[str, Policy]:
-    """From files and folders. An exact copy of a built-in policy is that policy. Raises InputError."""
+    """The policies in files and folders. An exact copy of a built-in one is that policy. Raises InputError."""
     policies: dict[str, Policy] = {}
     for written in read_maps(reader, paths, "policy"):
         if is_definition(written):

@@ -34,7 +34,7 @@ class Project(NamedTuple):
 
 
 def open_project(arguments: list[str], config_file: str | None = None) -> Project:
-    """Raises UsageError."""
+    """The project that holds the PATHs of the command line. Raises UsageError."""
     if missing := [path for path in arguments if path != "-" and not os.path.exists(path)]:
         raise UsageError(f"{missing[0]} does not exist")
     pipes = list(dict.fromkeys(filter(is_pipe, arguments)))

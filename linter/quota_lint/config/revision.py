@@ -34,7 +34,7 @@ class Revision(NamedTuple):
 def opened_revision(
     current: Project, ref: str, config_file: str | None, overrides: dict[str, Any]
 ) -> Iterator[Revision | None]:
-    """None where there is no earlier version. `overrides` are the command line's settings. Raises UsageError."""
+    """The project as of `ref`, or None if it is new. `overrides` are from the command line. Raises UsageError."""
     if any(map(is_piped, current.paths)):
         raise UsageError("piped input has no history; give --since the files, or leave it out")
     for path in filterfalse(is_inside, current.paths):
@@ -71,7 +71,7 @@ def _start(root: str, ref: str) -> tuple[str, str]:
 
 
 def _without_silencing(config: Config) -> Config:
-    """A first config states facts that held before it too, but what it turns off is the change's doing."""
+    """A new config as it applies to the earlier version: its facts held then too, but what it turns off was on."""
 
     def still_on(rules: Map) -> Map:
         return Map.of(rules.origin(), {rule: setting for rule, setting in rules.items() if setting != "off"})

@@ -30,7 +30,7 @@ _TYPES = {
 
 
 def validate(value: Map, schema: str) -> None:
-    """Raises InputError. A misspelt key comes first: it is the likely cause of any missing one."""
+    """Raises InputError for a value that breaks a schema. A misspelt key is told first, as it may explain others."""
     errors = _validator(schema).iter_errors(value)
     if error := min(errors, key=lambda error: error.validator != "additionalProperties", default=None):
         raise explain(error, value)
@@ -79,7 +79,7 @@ def _way_out(schema: Any, instance: object) -> str:
 
 @cache
 def _validator(name: str) -> Validator:
-    """A schema may refer to another by its file's name."""
+    """The validator for one of our schemas, which may refer to another by its file's name."""
     from jsonschema import Draft202012Validator
     from referencing import Registry, Resource
 

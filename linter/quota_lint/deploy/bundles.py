@@ -105,7 +105,7 @@ class Bundle:
 
     @cached_property
     def constraints(self) -> dict[str | None, list[Object]]:
-        """Its quotas and LimitRanges by namespace, and all of them under None."""
+        """Its quotas and LimitRanges by namespace, and all of them together under None."""
         found: dict[str | None, list[Object]] = {None: [one for _, one in self.quotas_and_limits]}
         for name, one in self.quotas_and_limits:
             found.setdefault(name, []).append(one)
@@ -119,7 +119,10 @@ class Bundle:
 
     @cached_property
     def keys(self) -> frozenset[ObjectKey]:
-        """Its workloads, or else its claims, and its quotas and LimitRanges. Two that share one are alternatives."""
+        """What it defines: its workloads or else its claims, and its quotas and LimitRanges.
+
+        Two bundles that share a key are alternatives.
+        """
         workloads = [(name, one) for name, objects in self.workloads.items() for one in objects]
         if self.is_built and not workloads:
             workloads = [(name, one) for name, one in self.placed() if one.group_kind == CLAIM]

@@ -6,6 +6,9 @@ import json
 import re
 from collections.abc import Collection
 
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+
 from quota_lint.model.errors import InputError
 from quota_lint.model.origin import Origin
 from quota_lint.model.regex import regex
@@ -45,9 +48,6 @@ def _parses(text: str, origin: Origin) -> bool:
 
 def _quoted(patch: str, plain: str) -> str:
     """Quotes each unquoted scalar that differs from `plain`, which is the patch with words in place of variables."""
-    from ruamel.yaml import YAML
-    from ruamel.yaml.error import YAMLError
-
     parts: list[str] = []
     position = 0
     try:

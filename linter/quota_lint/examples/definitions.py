@@ -18,7 +18,7 @@ from quota_lint.report.report import Report
 
 
 def try_definition(definition: Map, project: Project) -> Iterator[ExampleResult]:
-    """Raises InputError."""
+    """The result of each of a definition's examples. Raises InputError."""
     for written in definition.maps("examples"):
         example = Example.of(written)
         report = lint_example(example, project, {}, _quota(written))

@@ -19,7 +19,7 @@ from quota_lint.examples.trials import (
 
 
 def try_policy(policy: Policy, project: Project) -> Iterator[ExampleResult]:
-    """Raises InputError."""
+    """The result of each of a policy's examples. Raises InputError."""
     for example in policy.examples:
         report = lint_example(example, project, {policy.id: policy})
         findings = [each for each in report.outcome.findings if each.rule == policy.id]

@@ -33,7 +33,7 @@ class Suite(NamedTuple):
 
 
 def choose_suite(project: Project, is_default: bool) -> Suite:
-    """Raises InputError for a policy or a definition that does not load."""
+    """The policies and definitions to test. Raises InputError for one that does not load."""
     named = [*project.config.policy_paths, *project.config.workload_paths]
     if not is_default:
         return _read(project, [each for path in project.paths for each in _files_for(project, path, named)])
@@ -58,7 +58,7 @@ def try_suite(suite: Suite, project: Project) -> Iterator[tuple[str, ExampleResu
 
 
 def _files_for(project: Project, path: str, named: list[str]) -> list[str]:
-    """A file, or a folder that the config names, is read whole. Any other folder is searched."""
+    """The files to test under a path: all of a folder that the config names, or what a search finds in another."""
     if project.reader.tree.is_file(path) or any(is_within(path, each) for each in named):
         return [path]
     return [each for each in named if is_within(each, path)] or list(_found(project, path))

@@ -41,7 +41,7 @@ def missing_examples(examples: Iterable[Example], origin: Origin) -> Iterator[Ex
 
 
 def lint_example(example: Example, project: Project, policies: Mapping[str, Policy], more: str = "") -> Report:
-    """With `policies` turned on, and `more` manifests. Of `project`, only the definitions are used."""
+    """Lints an example and `more` manifests, with `policies` on. Of `project`, only the definitions are used."""
     tree, folders = project.reader.tree, project.config.workload_paths
     definitions = [path for folder in folders for path in tree.walk(folder) if tree.is_file(path)]
     files = {path: tree.read(path) for path in definitions} | {_FILE: (example.manifests + more).encode()}

@@ -46,12 +46,12 @@ class Export(NamedTuple):
 
     @property
     def is_live(self) -> bool:
-        """False for a file of manifests, which says what is to run and not what does."""
+        """Whether a server printed it. A file of manifests says what is to run, and not what does."""
         return bool(self.snapshot) or any(each.has_status for each in self.items)
 
 
 def read_export(file: BinaryIO, path: str) -> Export:
-    """Raises InputError and OSError."""
+    """The export in a file. Raises InputError and OSError."""
     text, start = _text(file, path), Origin.at(Place(path))
     if not text or text.isspace():
         raise InputError("this file is empty; check that the command which wrote it has not failed", start)
@@ -154,7 +154,7 @@ class _Reading:
         return Origin.at(Place(self._path, line)), partial(_body, self._path, self._text, start, end, line)
 
     def _line_at(self, offset: int) -> int:
-        """Each offset must be at or after the last."""
+        """The number of the line at an offset, which must be at or after the last one asked for."""
         self._line += self._text.count("\n", self._counted, offset)
         self._counted = offset
         return self._line

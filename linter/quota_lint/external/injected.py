@@ -18,7 +18,10 @@ _FIX = "give --with the checkout that installs its injector, or keep room under 
 def injected_gaps(
     live_pods: Mapping[Object, Sequence[Pod]], items: Mapping[OwnerReference, LiveObject], admitted: Sequence[Workload]
 ) -> Iterator[Gap]:
-    """`live_pods` are by the object in git whose count replaces them. A container that git has dropped is no gap."""
+    """A gap for each live container that git does not explain. `live_pods` are by their owner in git.
+
+    A container that git has dropped is no gap.
+    """
     counted: dict[Object, set[str]] = {}
     for workload in admitted:
         counted.setdefault(workload.owner, set()).update(each.name for pod in workload.pods for each in pod.containers)

@@ -51,7 +51,7 @@ class LiveObject(Object):
 def item_of(
     value: Any, origin: Origin, body: Map | Callable[[], Map], listed: tuple[str, str] = ("", "")
 ) -> LiveObject:
-    """`listed` are the API version and kind of the items of a PodList or the like, which have none of their own."""
+    """One item of an export. `listed` are the API version and kind for those of a PodList, which have none."""
     metadata = value.get("metadata") if isinstance(value, dict) else None
     if not isinstance(metadata, dict):
         raise InputError("this is not a Kubernetes object, so the file is no export of a cluster", origin)
@@ -114,7 +114,7 @@ def printed_item(text: str, origin: Origin, body: Callable[[], Map]) -> LiveObje
 
 
 def _field(text: str, start: int) -> tuple[int, int]:
-    """From `start` to the item's next top-level field."""
+    """The span of an item's top-level field, from `start` to the next one."""
     following = _NEXT_FIELD.search(text, start)
     return start, following.start() if following else len(text)
 

@@ -20,7 +20,7 @@ _SETTLED_BY_JOINING = (Cause.QUOTA_SELECTS_NOTHING, Cause.UNEVALUATED_QUOTA)
 
 
 def join(name: str, own: Cluster, checkouts: list[Cluster], live: LiveCluster | None, kinds: Kinds) -> Cluster:
-    """Of two objects with one name, this repository's wins over a checkout's, and either over the live one."""
+    """One cluster made of these. Of two objects with one name, ours wins over a checkout's, and either over live."""
     cluster, sides = Cluster(name), [*checkouts, own]
     cluster.paths, cluster.inferred = own.paths, own.inferred
     cluster.nodes = next((side.nodes for side in reversed(sides) if side.nodes is not None), None)
@@ -76,7 +76,7 @@ def _applied_in_turn(objects: Iterable[Object]) -> list[Object]:
 
 
 def _with_marks_of(earlier: Object, later: Object) -> Object:
-    """Applying a Namespace leaves the labels and annotations that others gave it."""
+    """A Namespace with the labels and annotations of an earlier one too, since applying it leaves those."""
     with suppress(InputError):
         body = later.body.fork()
         body["metadata"] = metadata = body.map("metadata").fork()

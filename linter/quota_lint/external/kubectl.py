@@ -21,7 +21,7 @@ class NotFoundError(Exception):
 
 
 class Kubectl:
-    """Every method raises UsageError if kubectl fails for any other reason, or takes too long."""
+    """The user's kubectl. Its methods raise UsageError if it takes too long, or fails in an unforeseen way."""
 
     def __init__(self, context: str | None, seconds: int) -> None:
         self._context = context
@@ -34,12 +34,12 @@ class Kubectl:
         return self._setting("{.contexts[0].context.namespace}")
 
     def _setting(self, path: str) -> str:
-        """Empty where there is no kubeconfig, as in a pod."""
+        """One value of the kubeconfig. Empty where there is none, as in a pod."""
         done = self._run("config", "view", "--minify", f"--output=jsonpath={path}")
         return "" if done.returncode else done.stdout.decode(errors="replace").strip()
 
     def get(self, resource: str, *selection: str) -> list[dict[str, Any]]:
-        """Raises ForbiddenError and NotFoundError."""
+        """The objects of a resource. Raises ForbiddenError and NotFoundError."""
         done = self._run("get", resource, *selection, "--output=json")
         if done.returncode:
             reason = "".join(done.stderr.decode(errors="replace").strip().splitlines()[-1:])

@@ -64,7 +64,7 @@ class LiveCluster:
         self._resources.update(export.snapshot.resources if export.snapshot else map(resource_of, kinds))
 
     def may_include(self, export: Export) -> bool:
-        """False for an export of another cluster: one by another name, or with a quota or node that this has too."""
+        """Whether an export may be of this cluster: not under another name, nor with a quota or node that it has."""
         if export.snapshot and (names := {each.snapshot.cluster for each in self.exports if each.snapshot}):
             return export.snapshot.cluster in names
         return not any(
@@ -145,12 +145,12 @@ class LiveCluster:
 
 
 def resource_of(kind: GroupKind) -> str:
-    """`deployments.apps`"""
+    """The name by which kubectl lists a kind, such as `deployments.apps`."""
     return count_key(kind).removeprefix("count/")
 
 
 def claim_stem(claim: Object) -> str:
-    """`data-db` for `data-db-0`; empty for a name that no StatefulSet gives."""
+    """A claim's name less its ordinal: `data-db` for `data-db-0`. Empty if no StatefulSet gives such a name."""
     stem, found = _ORDINAL.subn("", claim.name)
     return stem if found else ""
 

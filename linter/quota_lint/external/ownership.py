@@ -61,7 +61,7 @@ class Ownership:
         return Owner(title)
 
     def _controller(self, item: LiveObject) -> OwnerReference | None:
-        """A StatefulSet's claims name no owner, but end in its name and a number."""
+        """What controls an object. A StatefulSet's claims name no owner, but end in its name and a number."""
         if item.controller or item.group_kind != CLAIM:
             return item.controller
         stem = claim_stem(item)

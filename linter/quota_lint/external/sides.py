@@ -36,7 +36,7 @@ def checkout_side(cluster: Cluster, source: str, environment: Words, stated: str
 
 
 def own_side(cluster: Cluster, environment: Words, checkouts: Sequence[str], kinds: Kinds) -> Side:
-    """`checkouts` are the paths of those that its deployers may have followed."""
+    """Describes a cluster of this repository. `checkouts` are the paths that its deployers may have followed."""
     side = checkout_side(cluster, ".", environment, "", kinds)
     for name, objects in cluster.namespaces.items() if checkouts else ():
         paths = {one.origin.path for one in objects if kinds.is_workload(one.group_kind)}
@@ -45,7 +45,7 @@ def own_side(cluster: Cluster, environment: Words, checkouts: Sequence[str], kin
 
 
 def manifests_side(export: Export, default: str, stated: str, kinds: Kinds) -> Side:
-    """For a file that no server printed. It is applied as it stands."""
+    """Describes a file of manifests that no server printed. It is applied as it stands."""
     cluster = Cluster(stated or export.path)
     for one in export.items:
         is_shared = kinds.is_cluster_scoped(one.group_kind)
@@ -66,7 +66,7 @@ def live_side(live: LiveCluster, environment: Words) -> Side:
 
 
 def without_objects(cluster: Cluster, is_taken: Callable[[Node, Object], bool]) -> Cluster | None:
-    """None if nothing is left."""
+    """A cluster less the objects that `is_taken` picks. None if nothing is left."""
     taken = {one for node, objects in cluster.objects_by_source for one in objects if is_taken(node, one)}
     if not taken:
         return cluster
@@ -81,8 +81,8 @@ def without_objects(cluster: Cluster, is_taken: Callable[[Node, Object], bool]) 
 
 
 def likely_namespace(own: Sequence[Side], external: Sequence[Side], kinds: Kinds) -> str:
-    """For workloads that name no namespace: where their live twins run, or if none names one, the only quota."""
-    workloads = [one for found in _homeless(own, external, kinds) for one in found]
+    """The namespace for workloads that name none: where they run live, or else that of the only quota."""
+    workloads = [one for found in _without_namespace(own, external, kinds) for one in found]
     lives = [side.content for side in external if isinstance(side.content, LiveCluster)]
     wanted = {(one.group_kind, one.name) for one in workloads}
     twins = {name for live in lives for name, items in live.namespaces.items() if not wanted.isdisjoint(items)}
@@ -93,13 +93,13 @@ def likely_namespace(own: Sequence[Side], external: Sequence[Side], kinds: Kinds
 
 
 def homeless_gaps(own: Sequence[Side], external: Sequence[Side], kinds: Kinds) -> Iterator[Gap]:
-    for one in (one for found in _homeless(own, external, kinds) for one in found[:1]):
+    for one in (one for found in _without_namespace(own, external, kinds) for one in found[:1]):
         message = f"{one} names no namespace, so no quota from --with applies to it"
         fix = "give --namespace, or `namespace` in .quota-lint.yaml"
         yield Gap(Cause.NO_NAMESPACE, message, one.origin, fix, notable=True).within()
 
 
-def _homeless(own: Sequence[Side], external: Sequence[Side], kinds: Kinds) -> list[list[Object]]:
+def _without_namespace(own: Sequence[Side], external: Sequence[Side], kinds: Kinds) -> list[list[Object]]:
     """For each cluster, the workloads that name no namespace, where all the quotas that they could meet do."""
     guarded = {name for side in external for name in side.quota_namespaces}
     if not guarded or UNNAMED in guarded:

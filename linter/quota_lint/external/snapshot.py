@@ -34,7 +34,7 @@ _COUNTED = re.compile(r"count/((?!secrets$)[a-z][a-z\d-]*(?:\.[a-z\d.-]+)?)")
 
 
 def take_snapshot(kubectl: Kubectl, namespaces: Sequence[str], progress: Progress) -> dict[str, Any]:
-    """With no `namespaces` it has all, or if that is forbidden the context's own. Raises UsageError."""
+    """A snapshot of `namespaces`; with none, of all, or if that is forbidden of the context's. Raises UsageError."""
     with progress(f"reading {_QUOTAS}"):
         namespaces, items = _quotas(kubectl, namespaces)
     keys = {canonical(key) for each in items for key in each.get("spec", {}).get("hard", {})}
@@ -98,7 +98,7 @@ def _trimmed(live: Live) -> Live:
 
 
 def _without_stray_annotations(items: list[Live]) -> list[Live]:
-    """A Namespace also keeps those by which a ClusterResourceQuota selects it."""
+    """The items, less the annotations that no verdict needs. Those that a ClusterResourceQuota selects by stay."""
     quotas = (each for each in items if _kind(each) == CLUSTER_QUOTA)
     selecting = {key for each in quotas for key in each["spec"]["selector"].get("annotations") or ()}
     for each in items:
@@ -109,7 +109,7 @@ def _without_stray_annotations(items: list[Live]) -> list[Live]:
 
 
 def _in_order(items: list[Live]) -> list[Live]:
-    """Sorted, with sorted keys. Like nodes, and the like pods of one controller, are one item with `copies`."""
+    """The items, sorted at every depth. Like nodes, and a controller's like pods, are one item with `copies`."""
     controllers = {(each["metadata"].get("namespace"), controller_of(each["metadata"])) for each in items}
     alike: dict[tuple[str, str, str, str], int] = {}
     for each in items:

@@ -52,7 +52,7 @@ from quota_lint.source.tree import is_within
 def resolve_with_externals(
     project: Project, definitions: Definitions, store: Store, cache: RenderCache | None = None
 ) -> Joined:
-    """Raises InputError and UsageError for an external input that cannot be read."""
+    """The fleet, joined with what `with` names. Raises InputError and UsageError if that cannot be read."""
     kinds, graph = known_kinds(definitions), Graph()
     checkouts, exports, gaps = _open(project, store, kinds)
     readers = {name: checkout.reader for checkout in checkouts for name in checkout.names}
@@ -137,7 +137,7 @@ def _export(external: External, path: str, project: Project, kinds: Kinds) -> Ex
 
 
 def _without_externals(project: Project) -> Project:
-    """A checkout or an export inside the repository is not scanned as a part of it."""
+    """The project, with any checkout or export inside it left out of its scan."""
     config = project.config
 
     def excludes(path: str) -> bool:

@@ -72,7 +72,7 @@ class LiveUse:
         self._running: dict[tuple[str, str], _Running] = {}
 
     def add_to(self, budget: Budget, live: LiveCluster) -> None:
-        """Raises InputError for a broken object in the export."""
+        """Adds the live use to a budget. Raises InputError for a broken object in the export."""
         names = [name for name in budget.namespaces if name in live.namespaces]
         if not (names and (quota := self._quota(budget, budget.owner) if budget.owner else NO_QUOTA)):
             return

@@ -14,7 +14,7 @@ UNNAMED = ""  # where the objects that nothing gives a namespace meet
 
 
 class Cluster:
-    """No two objects of one namespace, or of `cluster_scoped`, have the same group, kind and name."""
+    """The objects that land in one cluster. No two of one namespace have the same group, kind and name."""
 
     def __init__(self, name: str) -> None:
         self.name = name

@@ -34,7 +34,7 @@ class Correction(NamedTuple):
 
     @classmethod
     def of_typo(cls, word: str, choices: Iterable[str]) -> Correction | None:
-        """To the choice that `word` is one typo from, if there is just one."""
+        """The correction to the choice that `word` is one typo from, if there is just one."""
         meant = {each for each in choices if closest(word, [each])}
         return cls(word, meant.pop()) if len(meant) == 1 else None
 

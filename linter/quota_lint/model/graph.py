@@ -24,6 +24,7 @@ class Relation(StrEnum):
     CONSTRAINS = "constrains"  # quota or LimitRange -> workload
 
 
+PATH_KINDS = ("overlay", "chart", "folder", "file")  # the kinds of the nodes that are paths
 PARTS = (Relation.INCLUDES, Relation.PATCHES)  # from an overlay or folder to all that it is built from
 
 

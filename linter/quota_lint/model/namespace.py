@@ -31,7 +31,7 @@ class Namespace:
 
     @classmethod
     def in_no_cluster(cls, objects: list[Object], name: str = "") -> Namespace:
-        """One that holds objects which land nowhere, and what is reported about them."""
+        """A namespace for objects that land nowhere, and for what is reported about them."""
         return cls(Cluster(""), name, objects)
 
     def of_kind(self, kind: GroupKind) -> Sequence[Object]:
@@ -54,7 +54,7 @@ class Namespace:
 
     @contextmanager
     def reading(self, owner: Object) -> Iterator[None]:
-        """A broken object is a gap, and the rest of the namespace is still checked."""
+        """Turns an InputError about `owner` into a gap, so that the rest of the namespace is still checked."""
         try:
             yield
         except InputError as error:

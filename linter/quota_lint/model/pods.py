@@ -89,7 +89,7 @@ class Pod(NamedTuple):
 
     @property
     def overhead(self) -> Resources:
-        """A declared overhead that is admitted equals its class's, so it stands in for a class out of sight."""
+        """The pod's overhead. A declared one must equal its class's, so it stands in for a class out of sight."""
         return (
             self.runtime_class.overhead if self.runtime_class and self.runtime_class.found else self.declared_overhead
         )

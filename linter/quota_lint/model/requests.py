@@ -20,7 +20,7 @@ class Request(NamedTuple):
 
     @classmethod
     def for_namespace(cls, name: str, manifest: Object | None, origin: Origin) -> Request:
-        """`origin` is blamed where the namespace has no manifest. Raises InputError."""
+        """The request for a Namespace. `origin` is blamed where it has no manifest. Raises InputError."""
         body = manifest.body if manifest else Map.of(origin, {"kind": NAMESPACE[1], "metadata": {"name": name}})
         metadata, at = body.map("metadata"), body.origin("metadata")
         metadata.map("annotations")  # so that a wrong type is told here, and once
@@ -34,7 +34,7 @@ class Request(NamedTuple):
 
     @property
     def labels(self) -> Map:
-        """Those that git shows."""
+        """The labels that git shows."""
         return self.body.map("metadata", "labels")
 
     @property

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from typing import NamedTuple
+from urllib.parse import parse_qsl
 
 from quota_lint.model.regex import regex
 
@@ -65,7 +66,5 @@ def parse_remote_base(reference: str) -> tuple[RemoteRepository, str] | None:
 
 
 def _ref(query: str) -> str:
-    from urllib.parse import parse_qsl
-
     options = dict(parse_qsl(query))
     return options.get("ref") or options.get("version", "")

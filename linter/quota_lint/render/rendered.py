@@ -9,7 +9,7 @@ from quota_lint.model.objects import Object
 
 
 class Rendered(NamedTuple):
-    """Shared between all who ask for the same overlay or release, so never changed."""
+    """Objects and gaps. One is shared between all who ask for the same overlay or release, so is never changed."""
 
     objects: list[Object]
     gaps: list[Gap]  # the entries that were left out; with none, this is all that the real tool would give

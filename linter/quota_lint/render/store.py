@@ -20,7 +20,7 @@ FETCH_FIX = "run `quota-lint fetch`"
 
 
 class Store:
-    """An entry that `is_usable` rejects counts as absent."""
+    """The folder that `fetch` fills. An entry that `is_usable` rejects counts as absent."""
 
     def __init__(self, folder: str | None = None, is_usable: Callable[[Remote], bool] = lambda remote: True) -> None:
         cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
@@ -49,7 +49,7 @@ class Store:
         return None
 
     def repository(self, remote: RemoteRepository, origin: Origin) -> Reader | None:
-        """Whatever is read through it is blamed on `origin`, the line that names the repository."""
+        """A reader of a fetched repository, if it is there. All that it reads is blamed on `origin`, which names it."""
         if (remote, origin) not in self._readers:
             if not (path := self.find(remote, origin)):
                 return None

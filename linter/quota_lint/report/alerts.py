@@ -16,7 +16,7 @@ _STANDS_FOR_FOLDER = ("kustomization.yaml", "kustomization.yml", "Kustomization"
 
 
 def in_file(place: Place, tree: Tree) -> Place:
-    """An alert has to be on a file, so a folder is shown by the file that best stands for it."""
+    """A place that is in a file, as an alert must be. A folder is shown by the file that best stands for it."""
     if is_piped(place.path):
         return place._replace(path=place.path.strip("<>"))
     try:
@@ -31,7 +31,7 @@ def _rank(path: str) -> tuple[int, bool, bool]:
 
 
 def fingerprints(findings: Sequence[Finding]) -> list[str]:
-    """One for each finding, all different. They survive moved lines, other amounts and further clusters."""
+    """A distinct id for each finding, which survives moved lines, other amounts and further clusters."""
     seen: Counter[tuple[str, ...]] = Counter()
     found = []
     for finding in findings:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from typing import TYPE_CHECKING
 
+from quota_lint.config.baseline import baseline_path
 from quota_lint.model.prose import counted, listed
 from quota_lint.report.escaping import printable
 from quota_lint.report.report import Report
@@ -22,8 +23,6 @@ def slack(standing: Standing) -> list[str]:
 
 def written(report: Report, baseline: Baseline, *, is_pruned: bool) -> str:
     """What `quota-lint baseline` did."""
-    from quota_lint.config.baseline import baseline_path
-
     findings, standing = [] if is_pruned else report.outcome.findings, report.standing
     counts = Counter((finding.severity, finding.rule) for finding in findings)
     lines = [f"accepted: {number:,} {rule} ({severity})" for (severity, rule), number in counts.items()]

@@ -20,7 +20,7 @@ _SHOWN = 5  # gaps with one cause and fix, in one namespace
 
 
 def as_text(report: Report, every_file: bool) -> str:
-    """Without `every_file`, only the files that could not be read are listed."""
+    """The report for a terminal. Without `every_file`, only the files that could not be read are listed."""
     paint, files = Painter(report.colour), report.analysis.fleet.files()
     rows = [line for row in report.outcome.coverage for line in _row(row, report, paint)]
     listed = [_file(each, report, paint) for each in files if every_file or each.role is Role.UNREAD]

@@ -48,7 +48,7 @@ def coverage_row(row: Coverage) -> dict[str, object]:
 
 
 def dumps(document: object) -> str:
-    """Any indent would take the encoder off its C path, which is five times as fast."""
+    """A document as JSON, with no indent: one would take the encoder off its C path, which is five times as fast."""
     return json.dumps(document) + "\n"
 
 

@@ -19,7 +19,7 @@ _stages: list[str] = []  # the outermost first
 
 @contextmanager
 def stage(name: str) -> Iterator[None]:
-    """Print nothing inside it. The line is gone when the outermost stage ends, however it ends."""
+    """Shows a stage's name while it runs. Print nothing inside it. The line is gone when the outermost one ends."""
     done, ticker = Event(), None
     if not _stages and sys.stderr and sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
         ticker = Thread(target=_tick, args=(done,), daemon=True)

@@ -46,7 +46,7 @@ def _level(policy: Policy, config: Config) -> str:
 
 
 def _block(text: str) -> Iterator[str]:
-    """A CI runner finds its `::` commands even behind an indent."""
+    """Text as an indented block. `::` is escaped, since a CI runner finds its commands even behind an indent."""
     yield ""
     for line in text.strip("\n").split("\n"):
         yield ("  " + _CI_COMMAND.sub(r"\1\\:", printable(line))).rstrip()

@@ -80,7 +80,7 @@ def _next_step(rows: list[Coverage]) -> str:
 
 
 def _addresses(rows: list[Coverage]) -> str:
-    """A namespace is named once, with all its clusters."""
+    """The rows' namespaces in words. Each is named once, with all its clusters."""
     clusters: dict[str, list[str]] = {}
     for row in rows:
         name, cluster = (row.budget.title, "") if row.budget else (row.namespace, row.cluster)

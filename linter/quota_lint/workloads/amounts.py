@@ -80,12 +80,12 @@ def _respelling(value: object, key: str) -> str:
 
 
 def unit_correction(value: object, key: str) -> Correction | None:
-    """8Gi for 8GiB or 8gi. 8GB may mean either of two sizes."""
+    """The correction of a unit, such as 8Gi for 8GiB or 8gi. 8GB has none, as it may mean either of two sizes."""
     meant = memory_meant(str(value)) if counts_bytes(key) and "i" in str(value).lower() else None
     return Correction(str(value), meant) if meant else None
 
 
 def memory_meant(text: str) -> str | None:
-    """8Gi for 8GB or 8gi."""
+    """The likely spelling of an amount of memory: 8Gi for 8GB or 8gi."""
     found = _NEAR_MISS.fullmatch(text)
     return f"{found[1]}{found[2].upper()}i" if found else None

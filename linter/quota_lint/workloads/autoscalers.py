@@ -43,7 +43,7 @@ def _range(spec: Map) -> Counts:
 
 
 def scaler(context: Context, target: Map, counts: Counts, kind: str = "Deployment", *, wakes: bool = False) -> Scaler:
-    """`target` has a `name`, and a `kind` unless it is the default."""
+    """An autoscaler's range for its `target`, which has a `name`, and a `kind` unless that is the default."""
     name = name_at(target)
     if name is None:
         raise InputError("the scale target has no name", target.origin())

@@ -90,7 +90,7 @@ def job_pods(context: Context, spec: Map) -> Workload:
 
 
 def _finished_pods(running: Workload, spec: Map, earlier_runs: int, origin: Origin) -> Iterator[Workload]:
-    """A finished pod leaves the compute keys, but is an object and holds its claims until its Job is deleted."""
+    """A Job's finished pods. They leave the compute keys, but are objects and hold claims until it is deleted."""
     at_once = running.counts.known_ceiling
     completions = spec.count("completions", at_once)
     if at_once and (finished := completions * (earlier_runs + 1) - at_once):

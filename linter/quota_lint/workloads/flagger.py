@@ -15,7 +15,7 @@ _CANARY = ("flagger.app", "Canary")
 
 
 def canary(context: Context) -> Iterator[Workload]:
-    """The target's own workload stands for the primary."""
+    """What a Canary adds to its target, whose own workload stands for the primary."""
     owner, reference = context.owner, context.owner.spec.map("targetRef")
     kind, name = reference.text("kind", "Deployment"), name_at(reference)
     if kind not in ("DaemonSet", "Deployment") or name is None:  # a Service's release starts no pod

@@ -25,13 +25,13 @@ class Size(NamedTuple):
 
     @classmethod
     def unknown(cls, origin: Origin) -> Size:
-        """Declared, so that no quota refuses it, but adding nothing."""
+        """A size that is declared, so that no quota refuses it, but adds nothing."""
         amounts = dict.fromkeys(("cpu", "memory"), Amount(0, origin, known=False))
         return cls(amounts, amounts)
 
     @classmethod
     def flat(cls, context: Context, holder: Map, pattern: str) -> Size:
-        """From one key per amount. In `pattern`, {resource} is `cpu`, and {side} is `request` or `limit`."""
+        """A size from one key per amount. In `pattern`, {resource} is `cpu`, and {side} is `request` or `limit`."""
         sides = (
             {name: pattern.format(resource=name, side=side) for name in RESOURCES} for side in ("request", "limit")
         )
@@ -74,7 +74,7 @@ def gathered(context: Context, places: Mapping[str, tuple[Map, str]]) -> Resourc
 
 
 def with_containers(pod: Pod, added: Iterable[Container]) -> Pod:
-    """The added ones start first. Where the pod lists one of them by name, its own values win, key by key."""
+    """A pod with more containers, which start first. If it lists one by name, its own values win, key by key."""
     own = list(pod.containers)
     containers = []
     for container in added:

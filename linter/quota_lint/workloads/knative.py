@@ -46,7 +46,7 @@ def _defaulted(container: Container, defaults: Size) -> Container:
 
 
 def _counts(context: Context, annotations: Map) -> Counts:
-    """A new revision reaches its initial scale, or its minimum, before the old one loses its traffic."""
+    """A Service's counts. A new revision reaches its initial scale, or minimum, before the old one loses traffic."""
     settings = _settings(context, "autoscaler")
     (fewest, low), (most, high) = (_bound(annotations, settings, end) for end in ("min", "max"))
     by_hpa = annotations.text(f"{_SCALING}/class", settings.text("pod-autoscaler-class")).startswith("hpa.")

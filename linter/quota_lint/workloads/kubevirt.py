@@ -62,7 +62,7 @@ def _counts(context: Context) -> Counts:
 
 
 def _domain(context: Context, domain: Map) -> Map | None:
-    """With the CPUs and memory of the machine's instance type. None if that is out of sight."""
+    """A domain with the CPUs and memory of the machine's instance type. None if that is out of sight."""
     reference = context.owner.spec.map("instancetype")
     if not reference:
         return domain
@@ -122,7 +122,7 @@ def _plus(amount: Amount, more: Quantity) -> Amount:
 
 
 def _overhead(domain: Map, memory: Quantity, vcpus: int, is_guaranteed: bool) -> Quantity:
-    """Page tables, the launcher's own processes, and what each vCPU and device takes."""
+    """The launcher's extra memory: page tables, its own processes, and what each vCPU and device takes."""
     devices = domain.map("devices")
     extras = {
         32 * MEBI: devices.flag("autoattachGraphicsDevice", True),
@@ -218,7 +218,7 @@ def _on_a_filesystem(claim: Claim) -> Claim:
 
 
 def _is_csi(context: Context, claim: Claim) -> bool:
-    """On a CSI class the import fills a second claim, whose volume then moves to the first."""
+    """Whether a claim is on a CSI class, where the import fills a second claim whose volume then moves to it."""
     found = context.cluster.named(None, STORAGE_CLASS).get(claim.storage_class)
     return not (found and found.body.text("provisioner").startswith(_NOT_CSI))
 

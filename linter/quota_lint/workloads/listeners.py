@@ -20,7 +20,7 @@ _USUAL_HOME = "arc-systems"  # where the controller's own guide installs it
 
 
 def place_listener(context: Context) -> None:
-    """Where the controller's namespace is in doubt, each likely one is told so."""
+    """Adds the listener to its controller's namespace. If that is in doubt, each likely one gets a gap."""
     owner, cluster, names = context.owner, context.cluster, _controller_namespaces(context)
     for home in filter(None, map(cluster.namespaces.get, sorted(names or {_USUAL_HOME}))):
         if len(names) == 1:
@@ -41,7 +41,7 @@ def _listener(context: Context) -> Workload:
 
 
 def _controller_namespaces(context: Context) -> set[str]:
-    """The set's chart binds a role to its controller. Failing that, the controller itself may be in sight."""
+    """Where the controller may run: by the role that the set's chart binds, or else by the controller itself."""
     cluster, here = context.cluster, context.namespace.name
     bindings = cluster.named(here, ("rbac.authorization.k8s.io", "RoleBinding"))
     if binding := bindings.get(context.owner.annotations.text(f"{GROUP}/cleanup-manager-role-binding")):

@@ -80,7 +80,7 @@ def report_misnamed(namespace: Namespace) -> None:
 
 
 def report_misspelt_fields(owner: Object, namespace: Namespace) -> None:
-    """The object is still counted, without the field. If it cannot be read at all, its reader says so."""
+    """Reports typos in an object's key fields. It is still counted, without the field."""
     if not (fields := _SPECS.get(owner.group_kind[0], {}).get(owner.kind)):
         return
     try:

@@ -1,4 +1,4 @@
-"""The Deployment's rivals: Argo Rollouts and OpenShift's DeploymentConfig."""
+"""Argo Rollouts and OpenShift's DeploymentConfig."""
 
 from __future__ import annotations
 
@@ -74,7 +74,7 @@ def _shared_analyses(context: Context) -> Iterator[Workload]:
 
 
 def retired_workload(context: Context) -> Iterator[Scaler]:
-    """A Rollout may take over from the Deployment whose template it uses."""
+    """Scales down the Deployment whose template a Rollout uses, if the Rollout takes over from it."""
     reference = context.owner.spec.map("workloadRef")
     retires = reference.text("scaleDown") in ("onsuccess", "progressively")
     if retires and reference.text("name") in context.cluster.named(context.namespace.name, DEPLOYMENT):

@@ -51,7 +51,7 @@ def quoted_count(written: Map, key: str) -> int | None:
 
 
 def between(written: Map, low: tuple[str, int], high: tuple[str, int | None]) -> Counts:
-    """From a minimum and a maximum field, each with its default."""
+    """Counts from a minimum and a maximum field, each with its default."""
     minimum, maximum = written.count(*low), written.count(high[0])
     maximum = high[1] if maximum is None else maximum
     steady = minimum if maximum is None else min(minimum, maximum)
@@ -59,7 +59,7 @@ def between(written: Map, low: tuple[str, int], high: tuple[str, int | None]) ->
 
 
 def rolling(counts: Counts, surge: IntOrPercent = QUARTER, unavailable: IntOrPercent = QUARTER) -> Counts:
-    """If no old pod may go first, the update needs room for one new pod. Less than the full surge only slows it."""
+    """Counts with a rolling update. If no old pod may go first, it needs room for one new pod; more only speeds it."""
     most = counts.known_ceiling
     counts = counts._replace(surge=min(surge.rounded_up(most), most), rollout=Rollout.NONE)
     if not counts.surge or unavailable.rounded_down(counts.steady or 1):
@@ -69,11 +69,11 @@ def rolling(counts: Counts, surge: IntOrPercent = QUARTER, unavailable: IntOrPer
 
 
 def updated_by(counts: Counts, strategy: Map) -> Counts:
-    """`strategy` is a Deployment's."""
+    """Counts with the update that a Deployment's `strategy` gives."""
     return counts if strategy.text("type") == "Recreate" else rolling_as(counts, strategy.map("rollingUpdate"))
 
 
 def rolling_as(counts: Counts, update: Map) -> Counts:
-    """`update` has `maxSurge` and `maxUnavailable`, which default as a Deployment's do."""
+    """Counts with a rolling `update`, whose `maxSurge` and `maxUnavailable` default as a Deployment's do."""
     surge, unavailable = (IntOrPercent.read(update, key, QUARTER) for key in ("maxSurge", "maxUnavailable"))
     return rolling(counts, surge, unavailable)._replace(easing="set maxUnavailable to 1 or more")

@@ -29,7 +29,7 @@ _CLASS_ANNOTATION = "volume.beta.kubernetes.io/storage-class"
 
 
 def read_template(context: Context, template: Map) -> Pod:
-    """`template` has a pod's `metadata` and `spec`."""
+    """The pod of a `template`, which has a pod's `metadata` and `spec`."""
     return runnable(read_pod(context, template.map("spec"), template.map("metadata")))
 
 
@@ -91,7 +91,7 @@ def injected(
 
 
 def read_claim(context: Context, claim: Map, name: str = "") -> Claim:
-    """`claim` has a claim's `metadata` and `spec`."""
+    """The shape of a `claim`, which has a claim's `metadata` and `spec`."""
     metadata, spec = claim.map("metadata"), claim.map("spec")
     requests = spec.map("resources", "requests")
     storage = read_amount(requests, "storage", context.namespace, context.owner) if "storage" in requests else None

@@ -20,7 +20,7 @@ def claim(context: Context) -> Iterator[Workload]:
 
 
 def stateful_set(context: Context) -> Iterator[Workload]:
-    """A pod adopts the claim named <template>-<set>-<ordinal> if there is one, so the template makes only the rest."""
+    """A StatefulSet's pods and claims. A pod adopts the claim <template>-<set>-<ordinal> if there is one."""
     owner, spec = context.owner, context.owner.spec
     counts, first = context.scaled(replicas(spec)), spec.map("ordinals").count("start", 0)
     pods = (read_template(context, spec.map("template")),)

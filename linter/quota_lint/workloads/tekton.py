@@ -36,7 +36,7 @@ class _Task(NamedTuple):
 
 
 def tasks(context: Context) -> Iterator[Workload]:
-    """A Task or Pipeline that a run in the namespace names is checked through that run, which may resize it."""
+    """The pods of an object's tasks. A Task or Pipeline that a run names is checked through that run instead."""
     owner = context.owner
     if owner in _named_by_runs(context.cluster, context.namespace.name):
         return
@@ -153,12 +153,12 @@ def _containers(context: Context, written: list[Map], word: str, base: Size, run
 
 
 def _size(context: Context, holder: Map) -> Size:
-    """The field is `resources` in v1beta1."""
+    """The size of a step or sidecar. The field is `resources` in v1beta1."""
     return Size(*read_requirements(context, holder.map("computeResources") or holder.map("resources")))
 
 
 def _divided(amounts: Resources, steps: int) -> dict[str, Amount]:
-    """Tekton rounds down, to a byte or a thousandth of a CPU."""
+    """Amounts shared between steps. Tekton rounds down, to a byte or a thousandth of a CPU."""
     units = {name: ONE if counts_bytes(name) else 1 for name in amounts}
     return {
         name: each._replace(value=each.value // steps // units[name] * units[name]) for name, each in amounts.items()
@@ -209,7 +209,7 @@ def _defaults(cluster: ClusterIndex) -> Map | None:
 
 
 def _is_tektons(config_map: Object) -> bool:
-    """Knative has a ConfigMap of the same name."""
+    """Whether a ConfigMap is Tekton's, and not Knative's of the same name."""
     words = f"{config_map.namespace} {config_map.labels.get('app.kubernetes.io/part-of')}"
     return "tekton" in words or "pipelines" in words
 

@@ -11,7 +11,7 @@ from quota_lint.model.workload import Workload
 
 
 def rescale(namespaces: Iterable[Namespace], counts: Mapping[str, int]) -> None:
-    """`counts` are by NAME or KIND/NAME. Raises UsageError for a name that means no workload, or several kinds."""
+    """Sets counts by NAME or KIND/NAME. Raises UsageError for a name that means no workload, or several kinds."""
     names: dict[str, set[str]] = {}
     for namespace in namespaces:
         for workload in namespace.workloads:

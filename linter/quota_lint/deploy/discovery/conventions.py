@@ -77,8 +77,8 @@ class Environments:
         folder, name = parent(path), words(basename(path))
         leads = words(re.split(r"[\W_]", basename(path))[0]) <= ENVIRONMENTS  # as in `prod-eu`, beside `dev`
         is_listed = basename(folder) in _ENVIRONMENT_LISTS or (leads and (folder, frozenset()) in self._variants)
-        has_twin = len(self._variants.get((folder, name - ENVIRONMENTS), ())) > 1
-        return name & ENVIRONMENTS if is_listed or has_twin else frozenset()
+        has_variants = len(self._variants.get((folder, name - ENVIRONMENTS), ())) > 1
+        return name & ENVIRONMENTS if is_listed or has_variants else frozenset()
 
 
 def folder_aside(folder: str, siblings: Iterable[str]) -> NamedAside | None:

@@ -43,7 +43,7 @@ class Inventory:
         self.overlays = {parent(file): None for file in self._kustomizations}
 
     def _is_kustomization(self, file: str) -> bool:
-        """False for a Flux Kustomization, which is often kept in a file that is named after its kind."""
+        """Whether a file is Kustomize's. A Flux Kustomization, often in a file named after its kind, is not."""
         if basename(file) not in FILE_NAMES or self._is_in_chart(parent(file)):
             return False
         text = text_of(self._reader, file)
@@ -122,7 +122,7 @@ class Inventory:
 
     @cached_property
     def standalone(self) -> list[Node]:
-        """The roots, and the files away from any overlay. Those that their names leave out are among them."""
+        """What could be applied by itself: the roots, and the files away from any overlay, whatever their names."""
         loose = (file for file in self.files if file not in self._listed and file not in self.unlisted)
         return [*self.roots, *(Node("file", file) for file in loose)]
 
@@ -185,7 +185,7 @@ class Inventory:
         return self.without_asides([*nodes, *filter(holders.__contains__, beside)])
 
     def gaps(self) -> list[Gap]:
-        """What this machine hides, deployed or not, or else that there is no input at all."""
+        """A gap for all that this machine hides, deployed or not; or else one for there being no input at all."""
         hidden = (*self.scan.gaps, *self._lost((*self._kustomizations, *self.files)))
         gaps = [gap for gap in hidden if not self._is_example(gap.origin.path)]
         files = (Node("file", file) for file in self.files)

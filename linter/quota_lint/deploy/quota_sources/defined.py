@@ -26,7 +26,7 @@ class ObjectTemplate(NamedTuple):
 
 
 def templates(definition: Map, source: Object) -> list[ObjectTemplate]:
-    """Raises UndecidedError where the definition says that the source cannot be evaluated."""
+    """The objects that a source generates. Raises UndecidedError where its definition says `uncounted`."""
     return list(_templates(definition.maps("generates"), Cursor(source.body), None))
 
 
@@ -37,7 +37,7 @@ def add_namespaces(generation: Generation, definition: Map, source: Object) -> N
 
 
 def add_quotas(generation: Generation, definition: Map, source: Object, home: str) -> None:
-    """`home` is the source's own namespace, which gets what neither names nor selects one."""
+    """Adds a source's quotas and LimitRanges. One that names and selects no namespace goes to `home`, its own."""
     for kind, name, manifest, origin, namespace, selector in templates(definition, source):
         if kind in GENERATED_KINDS:
             is_selected = not namespace and selector is not None
@@ -75,7 +75,7 @@ def _template(entry: Map, cursor: Cursor, selector: Map | None) -> ObjectTemplat
 
 
 def _selects(selector: Map, generation: Generation, name: str, source: Object) -> bool:
-    """`include` and `exclude` are patterns of names. Labels alone include every name, and nothing selects nothing."""
+    """Whether a selector picks a namespace. `include` and `exclude` are patterns; labels alone include any name."""
     by_label = "matchLabels" in selector or "matchExpressions" in selector
     return (
         any(fits_wildcard(name, each) for each in selector.texts("include") or ["*"] * by_label)

@@ -56,7 +56,7 @@ def source_kinds(definitions: Definitions) -> frozenset[GroupKind]:
 def generate(
     namespaces: Mapping[str, Iterable[Object]], cluster_scoped: Iterable[Object], definitions: Definitions
 ) -> GeneratedObjects:
-    """What cannot be evaluated is a gap."""
+    """What a cluster's quota sources generate, and a gap for each that cannot be evaluated."""
     generation = Generation(namespaces, cluster_scoped)
     present = {kind: found for kind in generation.by_kind if (found := definitions.quota_source(kind))}
     sources = [

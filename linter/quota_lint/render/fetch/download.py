@@ -19,7 +19,7 @@ _SHORT_COMMIT = regex(r"[\da-f]{7,39}")
 
 
 def download_chart(chart: RemoteChart, origin: Origin, scratch: Path, programs: Programs) -> Path:
-    """The user's registry logins and proxies apply. Their plugins do not, as an index could name one's scheme."""
+    """Pulls a chart. The user's logins and proxies apply; their plugins do not, as an index could name one."""
     destination = scratch / "chart"
     destination.mkdir()
     private = ("HELM_PLUGINS", "HELM_REPOSITORY_CONFIG", "HELM_REPOSITORY_CACHE", "HELM_CACHE_HOME")

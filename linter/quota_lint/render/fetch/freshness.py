@@ -32,7 +32,7 @@ def is_current(remote: Remote, entry: Path) -> bool:
 
 
 def is_chart(archive: Path, origin: Origin) -> bool:
-    """Raises InputError if the archive does not unpack, or fails gzip's checksum."""
+    """Whether an archive holds a chart. Raises InputError if it does not unpack, or fails gzip's checksum."""
     with archive.open("rb") as file:
         return ArchiveTree(file, origin).is_file("Chart.yaml")
 

@@ -15,7 +15,7 @@ _LONGEST_REASON = 300
 
 
 class FetchError(Exception):
-    """The message holds no credentials."""
+    """A remote could not be fetched. The message holds no credentials."""
 
 
 class Programs:
@@ -54,7 +54,7 @@ class Programs:
             raise FetchError(_reason(errors.decode(errors="replace")) or f"{command[0]} failed")
 
     def stop(self) -> None:
-        """Each program has a session of its own, which Ctrl-C does not reach."""
+        """Ends the programs that are running. Each has a session of its own, which Ctrl-C does not reach."""
         self._stopped = True
         for process in list(self._running):
             _kill(process)

@@ -29,10 +29,7 @@ class Attempt(NamedTuple):
 
 
 def fetch(resolve: Callable[[Store], object], refresh: bool, seconds: float) -> Generator[Attempt, None, None]:
-    """`resolve` reads the repository with the given store, which notes what it is asked for.
-
-    An outdated entry is hidden until it has been fetched again, so what only its old copy names is not followed.
-    """
+    """Each attempt to fetch a remote. `resolve` reads the repository with a store that notes what is wanted."""
     tried: set[Remote] = set()
     is_kept = cache(lambda remote: not refresh and is_current(remote, Path(Store().path(remote))))
     for depth in range(limits.INCLUDE_DEPTH + 1):
@@ -71,7 +68,7 @@ def _try(attempt: Attempt, store: Store, programs: Programs) -> Attempt:
 
 
 def _bring(remote: Remote, origin: Origin, target: Path, programs: Programs) -> None:
-    """The scratch folder is beside the target, so an entry only ever changes by a rename."""
+    """Fetches a remote into a scratch folder beside the target, so that an entry only ever changes by a rename."""
     target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # what is fetched may be private
     with TemporaryDirectory(prefix=".", dir=target.parent) as folder:
         scratch = Path(folder)

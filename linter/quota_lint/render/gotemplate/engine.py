@@ -41,7 +41,7 @@ class Output(NamedTuple):
 
 
 def render(text: str, data: Any, language: Language) -> Output:
-    """Raises TemplateError. `data` is left as it is."""
+    """A template's output. `data` is left as it is. Raises TemplateError."""
     run = _Run(language)
     try:
         nodes = run.load(text)

@@ -218,7 +218,7 @@ def _reflected_kind(value: Any) -> str:
 
 
 def _has_type(name: str, value: Any) -> Any:
-    """Only text and booleans have the same Go type wherever they come from."""
+    """Whether a value has a Go type. That is known only for text and booleans, as others vary with their source."""
     return kind_of(value) == name if name in ("string", "bool") or isinstance(value, str | bool) else NotImplemented
 
 

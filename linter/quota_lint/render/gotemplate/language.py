@@ -23,7 +23,7 @@ class Language:
         self.line = 1  # of the action that is being evaluated
 
     def parse(self, text: str) -> Template:
-        """Raises TemplateError, also for a function that this language lacks."""
+        """A parsed template. Raises TemplateError, also for a function that this language lacks."""
         template = parse(text)
         for name, line in template.functions.items():
             if name not in self.functions:

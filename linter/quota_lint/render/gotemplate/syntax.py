@@ -64,7 +64,7 @@ class Template(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def parse(text: str) -> Template:
-    """Raises TemplateError."""
+    """A parsed template. Raises TemplateError."""
     parser = _Parser(text)
     try:
         nodes, ending = parser.block(0, in_range=False)

@@ -16,7 +16,7 @@ _Order = tuple[object, ...]
 
 
 def semver(text: str) -> Struct:
-    """Raises ValueError."""
+    """A version's parts. Raises ValueError."""
     if not (found := re.fullmatch(_VERSION, text)):
         raise ValueError
     major, minor, patch = (int(part or 0) for part in found.groups()[:3])
@@ -26,7 +26,7 @@ def semver(text: str) -> Struct:
 
 
 def satisfies(constraint: str, text: str) -> bool:
-    """Raises ValueError."""
+    """Whether a version meets a constraint. Raises ValueError."""
     *numbers, prerelease, _ = semver(text).values()
     verdicts = []
     for alternative in _RANGE.sub(r">=\1 <=\2", constraint).split("||"):

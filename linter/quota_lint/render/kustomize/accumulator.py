@@ -34,7 +34,7 @@ class _Index(NamedTuple):
 
 
 class Accumulator:
-    """Each resource has a slot, which stays the same as it changes. Slots are in the order of arrival."""
+    """The resources gathered so far. Each has a slot, in order of arrival, which stays the same as it changes."""
 
     def __init__(
         self, helm: Helm, schema: Schema, chart_namespace: str = "", origin_root: Folder | None = None

@@ -20,7 +20,7 @@ from quota_lint.source.tree import join
 
 
 def release_of(folder: Folder, chart: Map, settings: Map) -> Release:
-    """`settings` holds `chartHome`."""
+    """The release for an entry of `helmCharts`. `settings` holds `chartHome`."""
     origin = chart.origin("name")
     if not chart.text("name"):
         raise InputError("this chart has no name", origin)
@@ -69,7 +69,7 @@ def _unhandled(what: str, chart: Map, field: str) -> Gap:
 
 
 def start_releases(folder: Folder, helm: Helm) -> None:
-    """Overlays are built one at a time, so their charts render side by side only if they are started ahead."""
+    """Starts Helm on an overlay's charts. Overlays are built in turn, so only this lets them render side by side."""
     with suppress(InputError, OutOfReachError):  # building the overlay reports these
         kustomization = read_kustomization(folder.reader, folder.path)
         for chart in kustomization.maps("helmCharts"):
@@ -79,7 +79,7 @@ def start_releases(folder: Folder, helm: Helm) -> None:
 
 
 def add_releases(charts: list[tuple[Map, Release]], inherits_namespace: bool, gathered: Accumulator) -> None:
-    """Kustomize hands its namespace to Helm, and then leaves the chart's objects wherever the chart puts them."""
+    """Adds the charts' objects. Kustomize hands its namespace to Helm, and leaves them where the chart puts them."""
     namespace = gathered.chart_namespace if inherits_namespace else ""
     releases = [release._replace(namespace=release.namespace or namespace) for _, release in charts]
     for objects, gaps in gathered.helm.render(releases):

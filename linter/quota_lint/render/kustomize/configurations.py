@@ -35,7 +35,7 @@ def read_configuration(file: Map) -> Configuration:
 
 
 def read_crd(file: Map) -> Configuration:
-    """From a map of Go type names to OpenAPI definitions."""
+    """The field specs in a file of `crds`, which maps Go type names to OpenAPI definitions."""
     sections: dict[str, list[FieldSpec]] = {}
     for name in file:
         if {"apiVersion", "kind", "metadata"} <= _properties(file, name).keys():
@@ -83,7 +83,7 @@ def with_defaults(added: list[Configuration], origin: Origin) -> Configuration:
 
 
 def combine(present: Configuration | None, incoming: Configuration, origin: Origin) -> Configuration:
-    """`present` is None where nothing has been gathered yet, not even the defaults."""
+    """Two configurations merged. `present` is None where nothing has been gathered yet, not even the defaults."""
     if present is None:
         return {section: NO_SPECS.merged(specs, origin) for section, specs in incoming.items()}
     return {

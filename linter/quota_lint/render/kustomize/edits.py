@@ -17,7 +17,7 @@ ValueChange = Callable[[Any, Origin], ValueAndOrigin]  # returns both of its arg
 
 
 def with_value(parent: Map, key: str, value: Any) -> Map:
-    """For a change that leaves the blame for `key` where it is."""
+    """A map with a new value under `key`, whose origin stays as it is."""
     if key in parent and parent[key] is value:
         return parent
     changed = parent.fork()
@@ -45,7 +45,7 @@ def changing_items(items: Seq, change: ValueChange) -> Seq:
 
 
 def changing_values(items: Seq, change: Callable[[Any], Any]) -> Seq:
-    """For changes that leave the blame for each item where it is."""
+    """A list with each item changed, whose origins stay as they are."""
     after = list(map(change, items))
     if all(map(is_, after, items)):
         return items

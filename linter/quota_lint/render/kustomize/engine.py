@@ -30,10 +30,7 @@ class Kustomizer:
         self._builds: dict[str, Rendered] = {}
 
     def build(self, folder: str, kustomization: Map | None = None, objects: Sequence[Object] = ()) -> Rendered:
-        """Raises InputError where Kustomize refuses.
-
-        `kustomization` stands in for the folder's own file, and `objects` come before its resources.
-        """
+        """The objects of an overlay. Raises InputError where Kustomize refuses."""
         if kustomization is not None or objects:
             return self._build_edited(folder, kustomization, objects)
         if folder not in self._builds:

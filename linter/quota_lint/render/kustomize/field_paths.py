@@ -22,7 +22,7 @@ _PLAIN = regex(r"[\w:/-]*")
 
 
 def split_field_path(path: str) -> list[str]:
-    """Brackets hold dots together. They stay on a list filter, and come off a key with a dot in it."""
+    """A path's steps. Brackets hold dots together: they stay on a list filter, and come off a key with a dot."""
     pieces = iter(piece.replace("\\.", ".") for piece in _DOT.split(path.removeprefix(".")))
     parts = []
     for piece in pieces:
@@ -52,7 +52,7 @@ def _field_text(item: Any, at: Origin, field: str) -> str | None:
 
 
 def read_field(body: Map, parts: list[str], origin: Origin) -> ValueAndOrigin:
-    """The value is None if the field is not there."""
+    """The value at a path, and its origin. The value is None if the field is not there."""
     value: Any = body
     at = body.origin()
     for part in filter(None, map(str.strip, parts)):

@@ -84,7 +84,7 @@ def _is_local(resource: Resource) -> bool:
 
 
 def _ranks(kustomization: Map) -> dict[str, int] | None:
-    """None for the order of arrival."""
+    """The rank of each kind in the output. None for the order of arrival."""
     if kustomization.get("sortOptions") is None:
         return USUAL_RANKS
     options = kustomization.map("sortOptions")

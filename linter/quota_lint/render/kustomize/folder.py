@@ -50,5 +50,5 @@ class Folder(NamedTuple):
 
 
 def shown(reference: str) -> str:
-    """For a message. What was meant as an inline patch may hold a Secret's values."""
+    """A reference as a message may show it. What was meant as an inline patch may hold a Secret's values."""
     return "with this name" if "\n" in reference or ": " in reference else without_credentials(reference)

@@ -163,7 +163,7 @@ def _with_hash(resource: Resource) -> Resource:
 
 @lru_cache(maxsize=1024)
 def _digest_of_texts(kind: str, data: tuple[tuple[str, str], ...]) -> str:
-    """Every overlay of a base hashes the same files again, and a dashboard is slow to encode."""
+    """The hash of some texts. It is cached, since every overlay of a base hashes the same files again."""
     return _digest({"kind": kind, "name": "", "data": dict(data)})
 
 

@@ -16,7 +16,7 @@ _OPERATIONS = ("add", "remove", "replace", "move", "copy", "test")
 
 
 def parse_pointer(pointer: str) -> list[str]:
-    """Whatever comes before the first slash is ignored."""
+    """The steps of a JSON pointer. Whatever comes before the first slash is ignored."""
     return [part.replace("~1", "/").replace("~0", "~") for part in pointer.split("/")[1:]]
 
 

@@ -76,7 +76,10 @@ def key_of(value: Any, keys: tuple[str, ...]) -> MergeKey:
 def join(
     base: Seq, patch: Seq | None, keys: tuple[str, ...], merge: Callable[[KeyedItem | None, KeyedItem | None], Any]
 ) -> Seq:
-    """`merge` gives an entry's new value, or None to delete it. It updates the base's entry if that is to change."""
+    """A list joined with its patch. `merge` gives an entry's new value, or None to delete it.
+
+    It updates the base's entry if that is to change.
+    """
     if len(keys) > 1 and not any(key_of(value, keys)[0] for value in (*base, *(patch or ()))):
         keys = keys[1:]
     kept = _Items(KeyedItem(key_of(value, keys), value, origin) for value, origin in base.entries())

@@ -30,7 +30,7 @@ _LAST = "MutatingWebhookConfiguration ValidatingWebhookConfiguration"
 
 
 def ranks(first: Sequence[str], last: Sequence[str]) -> dict[str, int]:
-    """Kinds that are in neither list have rank 0."""
+    """The rank of each kind in two lists. Those in neither have rank 0."""
     return {kind: rank for rank, kind in (*enumerate(first, -len(first)), *enumerate(last, 1))}
 
 

@@ -148,7 +148,7 @@ def entries_of(kustomization: Map, field: str) -> list[tuple[str, Origin]]:
 
 
 def is_inline(entry: str) -> bool:
-    """For the fields that take either a path or the YAML itself."""
+    """Whether an entry is YAML, in a field that takes either that or a path."""
     return "\n" in entry or entry.startswith("{")
 
 

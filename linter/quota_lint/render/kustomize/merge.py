@@ -19,13 +19,13 @@ _YAML_1_1_WORDS = WORDS[Dialect.KUBECTL].keys() - WORDS[Dialect.KUSTOMIZE].keys(
 
 
 class Merger:
-    """What a patch adds is merged with itself, which strips it of nulls and directives."""
+    """Merges one patch. What it adds is merged with itself, which strips it of nulls and directives."""
 
     def __init__(self, spelling: Spelling) -> None:
         self._spelling = spelling
 
     def merge(self, base: Map | None, patch: Map, shape: MergeShape | None, keys: tuple[str, ...] = ()) -> Map | None:
-        """None if the patch deletes the map. `keys` identify it in its list, so the patch does not change them."""
+        """A map merged with its patch; None if that deletes it. The `keys` that identify it are not changed."""
         directive = _directive(patch)
         if directive == "delete":
             return None

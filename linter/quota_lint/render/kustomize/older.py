@@ -22,6 +22,6 @@ def has_bare_patches(written: Map) -> bool:
 
 
 def with_patches_renamed(written: Map) -> Map:
-    """Kustomize 4 reads a `patches` that lists text as `patchesStrategicMerge`. Of two such fields, the later wins."""
+    """A kustomization whose `patches` of text are `patchesStrategicMerge`, as in Kustomize 4. The later field wins."""
     last, origin = [field for field in written if field in ("patches", _MERGES)][-1], written.origin("patches")
     return written.fork().drop("patches", origin).put(_MERGES, written[last], written.origin(last))

@@ -82,7 +82,7 @@ class Overlay:
     def evaluate(
         self, helm: Helm, schema: Schema, chart_namespace: str = "", origin_root: Folder | None = None
     ) -> Accumulator:
-        """Shared with every other overlay of this base, so not to be changed."""
+        """The overlay's resources. They are shared with every other overlay of this base, so are not to be changed."""
         key = schema, chart_namespace if self._awaits_namespace else "", origin_root
         if key not in self._evaluated:
             gathered = Accumulator(helm, *key)
@@ -247,7 +247,7 @@ class OverlayLoader:
         return self.load(folder)
 
     def _check_ancestors(self, overlay: Overlay) -> None:
-        """Kustomize takes it for a cycle when an overlay includes a folder that it is in."""
+        """Raises InputError if an overlay includes a folder that it is in, which Kustomize takes for a cycle."""
         reader, path = overlay.folder
         while overlay.included and path != ".":
             ancestor = self._overlays.get(Folder(reader, path := parent(path)))

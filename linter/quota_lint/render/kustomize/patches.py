@@ -44,7 +44,7 @@ def patch_step(folder: Folder, entry: Map) -> Step:
 
 
 def _trimmed(text: str) -> str:
-    """Kustomize trims the patch, so a block of text at its end loses its newline. Lines keep their numbers."""
+    """A patch trimmed as by Kustomize, so a block of text at its end loses its newline. Line numbers stay."""
     lines_before = text[: len(text) - len(text.lstrip())].count("\n")
     return "\n" * lines_before + text.strip()
 
@@ -59,7 +59,7 @@ def json_patch_step(folder: Folder, entry: Map, inline: str = "patch") -> Step:
 
 
 def merge_patch_steps(folder: Folder, entries: list[tuple[str, Origin]]) -> list[Step]:
-    """Each entry is a path, or the patch itself."""
+    """The steps of `patchesStrategicMerge`. Each entry is a path, or the patch itself."""
     steps: list[Step] = []
     for entry, origin in entries:
         try:
@@ -76,7 +76,7 @@ def merge_patch_steps(folder: Folder, entries: list[tuple[str, Origin]]) -> list
 
 
 def _documents(folder: Folder, entry: Map, inline: str) -> tuple[list[Document], Origin]:
-    """A JSON patch is read as kubectl would read it, and a merge patch as an object is."""
+    """A patch's documents. A JSON patch is read as kubectl would read it, and a merge patch as an object is."""
     text, path = entry.text(inline), entry.text("path")
     if bool(text.strip()) == bool(path):
         raise InputError(f"this entry needs either `{inline}` or `path`", entry.origin())
@@ -165,7 +165,7 @@ def _no_target(wanted: Id, gathered: Accumulator) -> str:
 
 
 def _read_back(patch: Map) -> Map:
-    """On these routes Kustomize turns the patch's labels and annotations into text, so `null` removes none."""
+    """A patch whose labels and annotations are text, as Kustomize has them on some routes, so `null` removes none."""
     metadata = patch.map("metadata").fork()
     for section in ("labels", "annotations"):
         if values := metadata.map(section):

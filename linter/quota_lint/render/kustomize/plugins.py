@@ -28,7 +28,7 @@ _Maker = Callable[[Folder, Map], list[Step]]
 
 
 def plugin_steps(folder: Folder, field: str, config: Object) -> list[Step]:
-    """`field` is the list of the kustomization in which the plugin's config is named."""
+    """The steps of a plugin's config, which the kustomization lists under `field`."""
     if config.api_version != "builtin":
         gap = Gap(Cause.KUSTOMIZE_PLUGIN, f"the plugin {config.kind} is a program, and is never run", config.origin)
         if config.kind.lower() == KSOPS and field == "generators":
@@ -49,13 +49,13 @@ def plugin_steps(folder: Folder, field: str, config: Object) -> list[Step]:
 
 
 def _add_secret(secret: Resource, gathered: Accumulator) -> None:
-    """KSOPS may merge into a Secret that is there already, by an annotation that can be encrypted."""
+    """Adds a Secret of KSOPS, which may merge into one that is there, by an annotation that can be encrypted."""
     if not gathered.find(secret.id, secret.origin):
         gathered.add([secret], secret.origin)
 
 
 def _with_metadata(config: Map) -> Map:
-    """A plugin's own name and namespace are the defaults of its fields."""
+    """A plugin's config, with its own name and namespace as the defaults of its fields."""
     metadata, config = config.map("metadata"), config.fork()
     for key in ("name", "namespace"):
         if not config.text(key):

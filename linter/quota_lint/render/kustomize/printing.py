@@ -6,6 +6,9 @@ import json
 from io import StringIO
 from typing import Any
 
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+
 from quota_lint.model.errors import InputError
 from quota_lint.model.origin import Origin
 
@@ -20,9 +23,6 @@ def go_json(value: Any, indent: int | None = None) -> str:
 
 def reprint_yaml(text: str, before: Any, after: Any, origin: Origin) -> str:
     """`text`, which holds `before`, changed to hold `after`. Its comments and quotes are kept."""
-    from ruamel.yaml import YAML
-    from ruamel.yaml.error import YAMLError
-
     yaml, output = YAML(), StringIO()
     yaml.preserve_quotes, yaml.width = True, 1 << 30
     try:

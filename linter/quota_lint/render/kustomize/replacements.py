@@ -111,7 +111,7 @@ def _copy_into(resource: Resource, source: _Source, target: Map, gathered: Accum
         try:
             body = FieldWriter(change, options.flag("create"), origin, in_text).write(body, split_field_path(path))
         except InputError as error:
-            # By itself a missing field is far more likely a slip than a sign of Kustomize 4, which passes over it.
+            # By itself a missing field is far more likely a typo than a sign of Kustomize 4, which passes over it.
             if not (isinstance(error, MissingFieldError) and gathered.needs_kustomize_4):
                 raise type(error)(f"cannot set {path} of {resource.id}: {error.message}", error.origin) from None
             gathered.lose(older_gap("a replacement whose target lacks the field", line, "narrow its `select`"))
@@ -144,7 +144,7 @@ def _overwrite(
 
 
 def _fits(value: Any, old: Any, old_origin: Origin) -> bool:
-    """A scalar target keeps its YAML type."""
+    """Whether a value can replace a scalar, which keeps its YAML type."""
     if {type(value), type(old)} == {int, float}:
         return type(old) is float or "." in text_of(old, old_origin)
     return type(value) is type(old)

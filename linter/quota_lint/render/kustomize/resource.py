@@ -72,7 +72,7 @@ class Body:
 
 
 class Resource:
-    """Shared between the overlays of a base, so changed only as a fresh `copy()`."""
+    """An object in a build. It is shared between the overlays of a base, so is changed only as a fresh `copy()`."""
 
     previous: tuple[Id, ...] = ()  # the first is the original
     prefixes: tuple[str, ...] = ()
@@ -119,13 +119,13 @@ class Resource:
         return copy
 
     def deferring(self, edit: BodyChange) -> Resource:
-        """For an edit that leaves the identity alone."""
+        """A copy whose body gets an edit when it is built. The edit must leave the identity alone."""
         copy = self.copy()
         copy.body = Body(self.body, edit)
         return copy
 
     def holding(self, body: Map) -> Resource:
-        """With a new body, which may state another identity."""
+        """A copy with a new body, which may state another identity."""
         copy = self.copy()
         copy._identify(Object.of(body))
         if copy.api_version != self.api_version:

@@ -87,7 +87,7 @@ class Schema:
 
     @classmethod
     def of(cls, file: Map) -> Schema:
-        """From an OpenAPI 2 document, which takes the place of the built-in one."""
+        """The schema in an OpenAPI 2 document, which takes the place of the built-in one."""
         definitions, paths = file.map("definitions"), file.map("paths")
         shapes: dict[Gvk, MergeShape] = {
             gvk_of(kind): _Definition(definitions.map(name), definitions)

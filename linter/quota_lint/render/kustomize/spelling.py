@@ -45,7 +45,7 @@ class Spelling(NamedTuple):
         return self._is_as_written(origin) and not origin.written.text
 
     def untyped(self, origin: Origin) -> Origin:
-        """For a scalar that a replacement creates. It takes any type, and the next merge patch makes it text."""
+        """The origin of a scalar that a replacement creates. It takes any type, until a merge patch makes it text."""
         return Origin(Respelled(origin, False, (_UNTYPED, self.reprints)))
 
     def is_untyped(self, origin: Origin) -> bool:
@@ -56,7 +56,7 @@ class Spelling(NamedTuple):
         return unquoted(value) if node_of(origin) == (_QUOTED, self.reprints) else value
 
     def overwrite(self, old: Any, old_origin: Origin, new: Any, origin: Origin) -> tuple[Any, Origin]:
-        """A scalar keeps the quotes of the one that it replaces: `8` over `"4"` is `"8"`."""
+        """A scalar that replaces another, and keeps its quotes: `8` over `"4"` is `"8"`."""
         quotes = self._quotes(old, old_origin)
         if not isinstance(new, str):
             if not (quotes if isinstance(quotes, bool) else quotes.written.style):
@@ -65,7 +65,7 @@ class Spelling(NamedTuple):
         return new, Origin(Respelled(origin, quotes))
 
     def requoted(self, text: str, origin: Origin) -> Origin | None:
-        """A merge patch quotes text that it passes over, if YAML 1.1 would read another type. None for no change."""
+        """The origin of text that a merge patch quotes in passing, as YAML 1.1 would read another type; else None."""
         if isinstance(unquoted(text, Dialect.KUBECTL), str) or self._quotes(text, origin) is True:
             return None
         spelled = origin.document

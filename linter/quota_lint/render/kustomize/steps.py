@@ -29,7 +29,7 @@ class Steps(list[Step]):
 
     @contextmanager
     def entry(self) -> Iterator[None]:
-        """If the entry being read is out of reach, a Gap takes its place."""
+        """Turns an entry that is out of reach into a Gap."""
         try:
             yield
         except OutOfReachError as error:

@@ -27,7 +27,7 @@ _FEW = 8  # candidates, among which a further index would not pay
 
 
 class PatchTarget:
-    """Each field is a pattern for the whole value, or with `exact` the value itself. An empty one allows anything."""
+    """What a `target` picks. Each field is a pattern for the whole value, or with `exact` the value; "" is any."""
 
     def __init__(self, selector: Map, exact: bool = False) -> None:
         self._exact = exact
@@ -47,7 +47,7 @@ class PatchTarget:
         return bool(self._patterns)
 
     def patched(self, gathered: Accumulator) -> list[tuple[int, Resource]]:
-        """A patch goes by the present kind, and by the original or the present name and namespace."""
+        """The resources that a patch reaches: by their present kind, and original or present name and namespace."""
 
         def is_patched(resource: Resource) -> bool:
             for field, test in self._tests.items():
@@ -59,7 +59,7 @@ class PatchTarget:
         return gathered.among(self._candidates(gathered), is_patched)
 
     def selected(self, gathered: Accumulator) -> list[tuple[int, Resource]]:
-        """All else goes by any id that the object has had."""
+        """The resources that anything but a patch reaches: by any id that they have had."""
         return gathered.among(self._candidates(gathered), lambda found: self.has_id(found) and self.has_labels(found))
 
     def has_id(self, resource: Resource) -> bool:

@@ -29,7 +29,7 @@ _OWN_LABELS = FieldSpecs([FieldSpec(Gvk(), ("metadata", "labels"), create=True)]
 
 
 class Namespacer:
-    """`settings` are those of a NamespaceTransformer; a kustomization has none of them."""
+    """Sets namespaces. `settings` are those of a NamespaceTransformer; a kustomization has none of them."""
 
     def __init__(self, namespace: str, origin: Origin, settings: Map) -> None:
         self._namespace = namespace
@@ -111,7 +111,7 @@ def add_affixes(prefix: str, suffix: str, specs: FieldSpecs, gathered: Accumulat
 
 
 def add_labels(entry: Map, own_specs: FieldSpecs, gathered: Accumulator) -> None:
-    """One entry of `labels`."""
+    """Applies one entry of `labels`."""
     specs = own_specs.merged(gathered.specs("labels"), entry.origin())
     if entry.flag("includeSelectors"):
         specs = specs.merged(gathered.specs("commonLabels"), entry.origin())
@@ -123,7 +123,7 @@ def add_labels(entry: Map, own_specs: FieldSpecs, gathered: Accumulator) -> None
 
 
 def add_pairs(pairs: Map, specs: FieldSpecs, gathered: Accumulator) -> None:
-    """Labels or annotations."""
+    """Adds labels or annotations."""
 
     def marked(resource: Resource) -> Resource:
         chosen = specs.selecting(resource.id.gvk)

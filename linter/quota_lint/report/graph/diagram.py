@@ -6,13 +6,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from quota_lint.config.project import Project
-from quota_lint.model.graph import Node, Relation
+from quota_lint.model.graph import PATH_KINDS, Node, Relation
 from quota_lint.model.objects import Object
 from quota_lint.report.graph.meetings import Meeting
 from quota_lint.report.graph.routes import Link
 from quota_lint.report.summary import where
-
-_PATH_KINDS = ("overlay", "chart", "folder", "file")
 
 
 class Box(NamedTuple):
@@ -45,7 +43,7 @@ class Diagram(NamedTuple):
 
 
 def shown_name(node: Node, project: Project) -> str:
-    return project.shown(node.name) if node.kind in _PATH_KINDS and not node.cluster else node.name
+    return project.shown(node.name) if node.kind in PATH_KINDS and not node.cluster else node.name
 
 
 def _box(meeting: Meeting) -> Box:

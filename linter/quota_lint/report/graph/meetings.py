@@ -21,7 +21,7 @@ class Meeting(NamedTuple):
 
 
 class Meetings:
-    """`everything` adds the objects that no quota counts and no workload refers to."""
+    """Finds what meets in each namespace. `everything` adds the objects that nothing counts or refers to."""
 
     def __init__(self, analysis: Analysis, everything: bool = False) -> None:
         self._analysis = analysis
@@ -110,11 +110,11 @@ class Meetings:
         return self._constraining.get(node, node._replace(kind="quota"))
 
     def _way(self, node: Node, one: Object) -> list[Link]:
-        if bringer := self._object_sources.get(node.cluster, {}).get(one):
-            return self._routes.to(node, one, bringer)
+        if deployed_path := self._object_sources.get(node.cluster, {}).get(one):
+            return self._routes.to(node, one, deployed_path)
         return [Link(Node("file", one.origin.path), Relation.DEFINES, node)]  # borrowed from elsewhere
 
 
 def _may_show(source: Node, relation: Relation, member: Node) -> bool:
-    """Those who refer to a member from other namespaces are part of their own meetings."""
+    """Whether an edge is drawn. What refers to a member from another namespace belongs to its own meeting."""
     return relation is Relation.CONSTRAINS or source.namespace == member.namespace

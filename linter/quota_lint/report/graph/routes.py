@@ -25,7 +25,7 @@ class Link(NamedTuple):
 
 
 class Routes:
-    """One base may serve a thousand namespaces, so every search runs downwards, once, and is then only looked up."""
+    """Finds the routes to objects. One base may serve a thousand namespaces, so each search runs down, once."""
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
@@ -41,20 +41,20 @@ class Routes:
             for node, _ in placed("", delivery.namespaces, delivery.cluster_scoped):
                 self._deployers[node][delivery.cluster] = delivery.deployer
 
-    def to(self, node: Node, one: Object, bringer: Node) -> list[Link]:
-        """From its cluster to `one`, which `bringer` brings and `node` stands for."""
-        chain = self._chain(node, bringer)
+    def to(self, node: Node, one: Object, deployed_path: Node) -> list[Link]:
+        """From its cluster to `one`, which `deployed_path` brings and `node` stands for."""
+        chain = self._chain(node, deployed_path)
         links = [Link(source, Relation.DEPLOYS, target) for source, target in pairwise(chain)]
-        links += self._beneath(bringer, one, node)
-        if bringer.kind not in ("chart", "remote") or not (deployer := chain[-2]).cluster:
+        links += self._beneath(deployed_path, one, node)
+        if deployed_path.kind not in ("chart", "remote") or not (deployer := chain[-2]).cluster:
             return links
         # Each release gets a node of its own for the chart, or there would be no telling whose objects are whose.
-        own = {bringer: bringer._replace(namespace=repr(tuple(deployer)))}
+        own = {deployed_path: deployed_path._replace(namespace=repr(tuple(deployer)))}
         return [Link(own.get(source, source), relation, own.get(target, target)) for source, relation, target in links]
 
-    def _chain(self, node: Node, bringer: Node) -> list[Node]:
-        """The cluster, then deployers and the paths that they deploy, down to `bringer`."""
-        chain, brought = [bringer], node
+    def _chain(self, node: Node, deployed_path: Node) -> list[Node]:
+        """The cluster, then deployers and the paths that they deploy, down to `deployed_path`."""
+        chain, brought = [deployed_path], node
         while above := self._holders.get(brought) if chain[-1] == brought else self._deployer(brought, chain[-1]):
             if above in chain:  # Flux deploys its own entry folder
                 del chain[chain.index(above) + 1 :]
@@ -64,21 +64,21 @@ class Routes:
         return [Node("cluster", node.cluster), *reversed(chain)]
 
     def _deployer(self, node: Node, path: Node) -> Node | None:
-        """An inferred join may have moved the object out of the cluster that its deployer names."""
+        """The deployer of a path, if any. An inferred join may have moved the object out of the cluster it names."""
         by_cluster = self._deployers.get(node._replace(cluster=""), {})
         found = next(iter(by_cluster.values())) if len(by_cluster) == 1 else by_cluster.get(node.cluster)
         return found if found and path in self._graph.targets(found, Relation.DEPLOYS) else None
 
-    def _beneath(self, bringer: Node, one: Object, node: Node) -> Iterator[Link]:
-        """By way of the overlays that changed `one`, to its file and its patches."""
-        tree, home = self._tree(bringer), one.origin.path
+    def _beneath(self, deployed_path: Node, one: Object, node: Node) -> Iterator[Link]:
+        """The links from a path to the file of `one` and its patches, by way of the overlays that changed it."""
+        tree, home = self._tree(deployed_path), one.origin.path
         authors = sorted(_authors(one) - {home})
         overlays = {Node("overlay", parent(path)) for path in authors if Node("file", path) not in tree} & tree.keys()
-        stops = [bringer]
+        stops = [deployed_path]
         for overlay in sorted(overlays, key=lambda each: (len(_climb(tree, each)), each)):
             yield from self._from_last(stops, overlay)
             stops.append(overlay)
-        source = _enclosing(home, tree) or bringer
+        source = _enclosing(home, tree) or deployed_path
         yield from self._from_last(stops, source)
         yield Link(source, Relation.DEFINES, node)
         for file in (Node("file", path) for path in authors):

@@ -47,7 +47,7 @@ def _scale(budget: Budget, key: str) -> Quantity:
 
 
 def _length(amount: Quantity, scale: Quantity) -> float:
-    """In caps. Amounts can be too big for a float, so they are cut first."""
+    """A bar's length, as a multiple of the cap. Amounts can be too big for a float, so they are cut first."""
     scale = max(scale, 1)
     return round(min(max(amount, 0), 10 * scale) / scale, 4)
 

@@ -20,7 +20,7 @@ class _Promise(NamedTuple):
 
     @property
     def room(self) -> int:
-        """For how many more quotas of the usual size."""
+        """How many more quotas of the usual size would fit."""
         return max(self.capacity - self.hard, 0) // self.usual
 
 

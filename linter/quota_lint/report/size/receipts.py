@@ -25,7 +25,7 @@ class Receipts(NamedTuple):
 
 
 def receipts(budget: Budget, most: int | None = None) -> Receipts:
-    """Past `most` consumers, the smallest are only counted."""
+    """A budget's receipts. Past `most` consumers, the smallest are only counted."""
     keys = sorted((key for key in budget.totals if _tells_apart(budget, key)), key=_column_order)
     objects: dict[str, list[str]] = {}
     itemised = []

@@ -47,7 +47,7 @@ class Sizes(NamedTuple):
 
 
 def located(budgets: Iterable[Budget], *, briefly: bool = False) -> str:
-    """`team in prod and staging`; briefly, `team in 2 clusters`."""
+    """Where some budgets are: `team in prod and staging`; briefly, `team in 2 clusters`."""
     clusters: dict[str, list[str]] = {}
     for budget in budgets:
         name, cluster = (

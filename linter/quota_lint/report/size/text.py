@@ -94,7 +94,7 @@ class _Page:
                 yield f"  {gauge}  {shown}{' ' * (room - len(name))}{figures}".rstrip()
 
     def _gauge(self, budget: Budget, key: str) -> str:
-        """The cap is at the right end, unless the ceiling is past it."""
+        """A key's bar. The cap is at the right end, unless the ceiling is past it."""
         total, cap = budget.totals[key], budget.caps[key].amount
         scale = max(cap, total.ceiling) or 1
         steady, ceiling, peak = (_cells(amount, scale) for amount in (total.steady, total.ceiling, total.peak))
@@ -147,7 +147,7 @@ class _Page:
 
 
 def _cells(amount: Quantity, scale: Quantity) -> int:
-    """Anything at all takes a cell, and only the whole scale takes the last."""
+    """The cells of a bar. Anything at all takes one, and only the whole scale takes the last."""
     return _BAR if amount >= scale else min(divide_up(amount * _BAR, scale), _BAR - 1)
 
 
@@ -156,12 +156,12 @@ def _figures(cells: Sequence[str]) -> str:
 
 
 def _heading(key: str) -> tuple[str, str]:
-    """`requests` above `cpu`."""
+    """A key in two lines: `requests` above `cpu`."""
     upper, _, lower = key.rpartition(".")
     return printable(upper), printable(lower.removesuffix("-storage"))
 
 
 def _cut(text: str, width: int) -> str:
-    """Paths and names differ most at their ends."""
+    """Text with its middle cut out. Both ends are kept, since paths and names differ most there."""
     tail = width // 3
     return text if len(text) <= width else f"{text[: width - tail - 1]}…{text[-tail:]}"

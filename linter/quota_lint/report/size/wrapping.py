@@ -10,5 +10,5 @@ WIDTH = 100
 
 
 def wrapped(text: str, first: str, others: str) -> list[str]:
-    """Each line opens with a mark of ours, `first` or `others`, so that none starts with the repository's text."""
+    """Text in lines that open with `first` or `others`, so that none starts with the repository's own text."""
     return wrap(printable(text), WIDTH, initial_indent=first, subsequent_indent=others, break_on_hyphens=False)

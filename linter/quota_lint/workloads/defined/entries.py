@@ -57,7 +57,7 @@ def _read_item(subject: DefinedObject, cursor: Cursor, part: Map, number: int | 
 
 
 def _placed(context: Context, cursor: Cursor, part: Map) -> Context | None:
-    """None if the part runs in a namespace that the repository has nothing in."""
+    """The context of the namespace that a part runs in. None if the repository has nothing there."""
     if "namespace" not in part or not (name := cursor.text(part["namespace"])):
         return context
     namespace = context.cluster.namespaces.get(name)

@@ -55,7 +55,7 @@ def runner_group(context: Context) -> Iterator[Workload]:
 
 
 def _group(context: Context, spec: Map, part: str = "") -> Iterator[Workload]:
-    """A listener is busy for its whole job, so with no ceiling the listeners are the limit."""
+    """The workloads of a runner group. A listener is busy for a whole job, so with no ceiling they are the limit."""
     listeners = spec.count("maxListeners", 1)
     yield workers(context, spec, _pod_template(spec), listeners, part)
     yield _created(context.owner, secrets=listeners)
@@ -104,7 +104,7 @@ def _pod_template(spec: Map) -> Map:
 
 
 def _classic_listeners(runner_set: Object) -> int | None:
-    """None under the ScaleSet protocol. v2beta1 keeps these two v2alpha1 fields as annotations."""
+    """How many listeners a Classic RunnerSet has; None under ScaleSet. v2beta1 keeps both fields as annotations."""
     spec, annotations = runner_set.spec, runner_set.annotations
     if spec.text("acquisitionProtocol", annotations.text(f"{_CONVERSION}/acquisition-protocol")) != "Classic":
         return None

@@ -33,7 +33,7 @@ class Sizing:
         self.profile = Profile(Name(self._name, self._origin), unclamped)
 
     def from_start(self, pod: Pod) -> Pod:
-        """A measuring profile leaves the template alone until it has 20 samples."""
+        """The pod as it first starts. A measuring profile leaves the template alone until it has 20 samples."""
         return _each_regular(pod, self._node_share) if self._name == "NodeShare" else pod
 
     def measured(self, pod: Pod) -> Pod:

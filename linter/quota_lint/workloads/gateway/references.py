@@ -16,7 +16,7 @@ _NO_WORKERS = "it starts no workers"
 
 
 def resolve_template(context: Context) -> Object | None:
-    """Also checks the gateway and the proxy. A dangling reference does not fall through to a default."""
+    """A RunnerSet's template. It also checks the gateway and proxy. A dangling reference gets no default."""
     spec = context.owner.spec
     gateway = _find(context, "ActionsGateway", spec.map("gatewayRef"))
     defaults = gateway.spec if gateway else Map.of(spec.origin())

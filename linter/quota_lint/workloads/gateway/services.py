@@ -32,7 +32,7 @@ def proxy(context: Context, spec: Map) -> Iterator[Workload]:
 
 
 def controller_v1(context: Context) -> Iterator[Workload]:
-    """It has no resources, and no field sets any."""
+    """The controller of a v1 gateway. It has no resources, and no field sets any."""
     origin = context.owner.origin
     container = injected("agc", ContainerRole.REGULAR, origin, "move to the v2 gateway, whose controller has resources")
     pod = Pod((container,), Map.of(origin), Map.of(origin), priority_class=context.cluster.default_priority_class)
@@ -55,7 +55,7 @@ def _deployment(context: Context, part: str, counts: Counts, pods: tuple[Pod, ..
 
 
 def _pod(context: Context, name: str, spec: Map, overrides: Map, defaults: Defaults) -> Pod:
-    """Overrides merge per key, so a default cannot be removed."""
+    """A pod with one container. Overrides merge per key, so a default cannot be removed."""
     origin = context.owner.origin
     requests, limits = (
         {resource: Amount(value, origin, "gateway default") for resource, value in default.items()} | dict(override)

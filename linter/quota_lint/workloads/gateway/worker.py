@@ -18,7 +18,7 @@ _NO_TIME = regex(r"0|(?:0+(?:\.0*)?[a-zµ]+)+")
 
 
 def workers(context: Context, pool: Map, template: Map, implicit_ceiling: int, part: str = "") -> Workload:
-    """`pool` is the spec of a RunnerSet or RunnerGroup."""
+    """The workers of a `pool`, which is the spec of a RunnerSet or RunnerGroup."""
     spec = template.map("spec")
     # The template's labels and annotations are not copied to the pod.
     pod = read_pod(context, spec, Map.of(template.origin()))
@@ -41,7 +41,7 @@ def workers(context: Context, pool: Map, template: Map, implicit_ceiling: int, p
 
 
 def _ceiling(context: Context, pool: Map, implicit: int) -> Counts:
-    """Thresholds are cumulative, so the largest is the ceiling."""
+    """The counts of a pool's workers. Thresholds are cumulative, so the largest is the ceiling."""
     stated, origin, tiers = pool.count("maxWorkers"), pool.origin("maxWorkers"), pool.maps("priorityTiers")
     if stated == 0 or (tiers and stated not in (None, tiers[-1].count("threshold"))):
         rule = "equal to the last threshold of priorityTiers" if tiers else "1 or more"
@@ -54,7 +54,7 @@ def _ceiling(context: Context, pool: Map, implicit: int) -> Counts:
 
 
 def _tiers(context: Context, pool: Map, pod: Pod) -> list[Pod]:
-    """As older pods finish, one class can come to hold as many pods as its own threshold."""
+    """A shape for each priority tier. As older pods finish, one class can hold as many as its own threshold."""
     return [
         pod._replace(priority_class=priority_class(context, tier), most=tier.count("threshold", 0))
         for tier in pool.maps("priorityTiers")
@@ -81,7 +81,7 @@ def _gap_filled(pod: Pod) -> Pod:
 
 
 def _filled(container: Container) -> Container:
-    """Any key at all, even a GPU limit, turns this off."""
+    """A container with the gateway's default resources. Any key at all, even a GPU limit, turns those off."""
     if container.role is not ContainerRole.REGULAR or container.requests or container.limits:
         return container
     amounts = {name: Amount(value, container.origin, "gateway default") for name, value in _GAP_FILL.items()}

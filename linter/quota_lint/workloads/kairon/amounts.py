@@ -31,7 +31,7 @@ _TINY = 16 * MEBI
 
 
 def parse_cpu(text: str) -> Quantity | None:
-    """Kairon computes with doubles, so exact arithmetic would round some values differently."""
+    """CPUs as Kairon reads them. It computes with doubles, so exact arithmetic would round some differently."""
     if not (found := _CPU.fullmatch(text.strip())):
         return None
     cpus = float(found[1]) / (1000 if found[2] else 1)

@@ -30,7 +30,7 @@ def machine(context: Context) -> Iterator[Workload]:
 
 
 def machine_set(context: Context) -> Iterator[Workload]:
-    """At least one old Machine may always go first, so a surge that does not fit blocks nothing."""
+    """A MachineSet's Machines. One old one may always go first, so a surge that does not fit blocks nothing."""
     spec, counts = context.owner.spec, _replicas(context)
     surge = IntOrPercent.read(spec, "maxSurge", IntOrPercent(0)) if is_set(spec, "maxSurge") else IntOrPercent(0)
     if surge.percent and surge.amount > 100:
@@ -45,7 +45,7 @@ def machine_pool(context: Context) -> Iterator[Workload]:
 
 
 def machine_claim(context: Context) -> Iterator[Workload]:
-    """A claimed Machine leaves its pool, which then refills."""
+    """The Machine that a claim adds: it leaves its pool, which then refills."""
     owner, guest = context.owner, None
     name = _required_name(owner.spec, "poolName")
     if pool := context.find(MACHINE_POOL, name):
@@ -58,7 +58,7 @@ def machine_claim(context: Context) -> Iterator[Workload]:
 
 
 def instance_type(context: Context) -> Iterable[Workload]:
-    """It runs nothing, but its values are checked even before a Machine uses it."""
+    """Checks the values of an instance type, even before a Machine uses it. It runs nothing."""
     _resources(context, context.owner.spec.map("resources"), REFUSED)
     return ()
 
@@ -88,7 +88,7 @@ def _required_name(spec: Map, key: str) -> Name:
 
 
 def _member(context: Context) -> Resources | None:
-    """The API server does not validate templates, so it lets in what Kairon cannot decode."""
+    """What one Machine of a template is charged. The API server does not validate templates, unlike Machines."""
     effect = "Kairon cannot decode it, which can stop scheduling in the whole cluster"
     return _guest(context, context.owner.spec.map("template", "spec"), effect)
 
@@ -113,7 +113,7 @@ def _guest(context: Context, spec: Map, if_unquoted: str) -> Resources | None:
 
 
 def _of_type(context: Context, spec: Map, name: Name) -> Resources:
-    """Neither kind of instance type falls back to the other."""
+    """The size of a Machine's instance type. Neither kind of instance type falls back to the other."""
     kind = spec.text("instanceTypeKind") or _INSTANCE_TYPES[0]
     if found := kind in _INSTANCE_TYPES and context.find((GROUP, kind), name):
         with context.namespace.reading(found):

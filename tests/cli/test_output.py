@@ -2,6 +2,7 @@
 
 import os
 import resource
+import signal
 import subprocess
 import sys
 from importlib import import_module
@@ -86,6 +87,33 @@ def test_a_report_that_does_not_fit_leaves_no_half(tmp_path, earlier):
     )
     assert (done.returncode, done.stderr) == (2, "quota-lint: cannot write report.txt: File too large\n")
     assert contents(tmp_path) == FILES | earlier
+
+
+@pytest.mark.parametrize("command", [["--fix"], ["size", "--write"], ["baseline"]], ids=" ".join)
+def test_a_run_that_is_killed_as_it_writes_changes_no_file(cli, tmp_path, command):
+    cli("baseline", files=documents(quota({"pods": 4}), workload(replicas=5)))
+    write(tmp_path, documents(quota({"pods": 4, "requests/cpu": 99}), workload(replicas=19)))
+    before = contents(tmp_path)
+    # The system ends the run at the hundredth byte, once Python no longer ignores the signal for that.
+    program = "import runpy, signal; signal.signal(signal.SIGXFSZ, signal.SIG_DFL); runpy.run_module('quota_lint')"
+    done = subprocess.run(
+        [sys.executable, "-Bc", program, *command],
+        cwd=tmp_path,
+        preexec_fn=lambda: [
+            resource.setrlimit(*limit)
+            for limit in [(resource.RLIMIT_FSIZE, (100, 100)), (resource.RLIMIT_CORE, (0, 0))]
+        ],
+        capture_output=True,
+    )
+    after = contents(tmp_path)
+    [draft] = after.keys() - before.keys()
+    assert (done.returncode, len(after.pop(draft)), after) == (-signal.SIGXFSZ, 100, before)
+
+
+def test_standard_output_by_name_stays_the_file_that_the_shell_opened(tmp_path):
+    with (write(tmp_path, FILES) / "log.txt").open("w+") as log:
+        subprocess.run([*PROGRAM, "--output", "/dev/stdout"], cwd=tmp_path, stdout=log)
+        assert "error[quota-exceeded]" in log.read()
 
 
 @pytest.mark.parametrize(

@@ -1,16 +1,17 @@
 """Gives a file new content, whole or not at all.
 
-The file itself is written, not a draft that takes its place, so it keeps its owner, mode, links and attributes.
+A finished draft takes the file's place, so not even a killed run leaves it half written.
 """
 
 from __future__ import annotations
 
 import os
+import shutil
 import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from io import FileIO
+from pathlib import Path
 
 _INTERRUPTS = [number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
@@ -31,44 +32,49 @@ def uninterrupted() -> Iterator[None]:
 
 def rewrite(path: str, change: Callable[[bytes], bytes]) -> None:
     """Replaces the content with what `change` makes of it, while other runs wait. Raises OSError."""
-    with FileIO(path, "r+") as file:
-        if sys.platform != "win32":
+    with open(path, "r+b") as file:  # a file that may not be written is not replaced either
+        if sys.platform == "win32":
+            file.close()  # Windows replaces no open file
+        else:
             import fcntl
 
             fcntl.flock(file, fcntl.LOCK_EX)
-        old = file.readall()
-        new = change(old)
-        with uninterrupted():
-            try:
-                _fill(file, new)
-            except OSError:
-                with suppress(OSError):  # the old bytes need no new room on the disk
-                    file.truncate(len(old))
-                    _fill(file, old)
-                raise
+        _replace(path, change(Path(path).read_bytes()))  # by name, as the run that held the lock may have replaced it
 
 
 def write_file(path: str, data: bytes) -> None:
-    """A new file that cannot be finished is removed. A pipe or a device is simply written to. Raises OSError."""
+    """What cannot be replaced, such as a pipe or a mounted file, is simply written to. Raises OSError."""
     if not os.path.exists(path):
-        with uninterrupted():
-            open(path, "ab").close()
-            try:
-                rewrite(path, lambda _: data)
-            except OSError:
-                os.remove(os.path.realpath(path))
-                raise
-    elif os.path.isfile(path):
+        _replace(path, data)
+    elif _is_replaceable(path):
         rewrite(path, lambda _: data)
     else:
-        with open(path, "wb") as file:
-            file.write(data)
+        Path(path).write_bytes(data)
 
 
-def _fill(file: FileIO, data: bytes) -> None:
-    file.seek(0)
-    rest = memoryview(data)
-    while rest:
-        rest = rest[file.write(rest) :]
-    file.truncate()
-    os.fsync(file)
+def _is_replaceable(path: str) -> bool:
+    """`/dev/stdout` may lead to a plain file, which the shell holds open."""
+    file = Path(os.path.realpath(path))
+    is_plain = file.is_file() and not path.startswith(("/dev/", "/proc/"))
+    return is_plain and not os.path.ismount(file) and os.access(file.parent, os.W_OK)
+
+
+def _replace(path: str, data: bytes) -> None:
+    """A symbolic link stays one. The file keeps its mode and attributes, and its owner if this user may set that."""
+    file = Path(os.path.realpath(path))
+    draft = file.with_name(f".quota-lint-{os.urandom(8).hex()}")
+    old = file.stat() if file.exists() else None
+    with uninterrupted():
+        try:
+            with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600 if old else 0o666)) as out:
+                if old:
+                    with suppress(OSError, AttributeError):  # Windows has no owners
+                        os.chown(draft, -1, old.st_gid)
+                        os.chown(draft, old.st_uid, -1)
+                    shutil.copystat(file, draft)
+                out.write(data)
+                out.flush()
+                os.fsync(out)
+            draft.replace(file)
+        finally:
+            draft.unlink(missing_ok=True)

@@ -102,8 +102,10 @@ def test_changed_namespaces_are_marked_and_linked_even_if_deleted(page, tmp_path
 
 
 @needs("git")
-@pytest.mark.parametrize(("now", "shown"), [("67904Mi", "50.32Gi → 66.32Gi"), ("51521Mi", "51520Mi → 51521Mi")])
-def test_a_change_is_in_one_unit_unless_that_hides_it(page, tmp_path, now, shown):
+@pytest.mark.parametrize(
+    ("now", "shown", "cap"), [("67904Mi", "50.32Gi → 66.32Gi", "52Gi"), ("51521Mi", "51520Mi → 51521Mi", "53248Mi")]
+)
+def test_a_change_is_in_one_unit_unless_that_hides_it(page, tmp_path, now, shown, cap):
     commit(write(tmp_path, {"all.yaml": capped(memory="52Gi") + web(memory="51520Mi")}))
     browser = page({"all.yaml": capped(memory="52Gi") + web(memory=now)}, "--since", "HEAD")
-    assert browser.each(".delta td") == [shown, shown, "52Gi"]
+    assert browser.each(".delta td") == [shown, shown, cap]

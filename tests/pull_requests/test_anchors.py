@@ -196,3 +196,16 @@ def test_each_file_of_a_renamed_folder_is_compared_with_its_own_past(repo, since
     for name in names:
         repo.edit(f"new/{name}.yaml", "cpu: 1", "cpu: 3")
     assert sorted(map(repo.line, since()["findings"])) == [(f"new/{name}.yaml", "cpu: 3") for name in names]
+
+
+@pytest.mark.parametrize(
+    ("now", "line"),
+    [("1Gi", "0.5Gi -> 1Gi of 2Gi"), ("511Mi", "512Mi -> 511Mi of 2048Mi"), ("2049Mi", "0.5Gi -> 2.01Gi of 2Gi")],
+)
+def test_a_delta_is_in_one_unit(repo, cli, now, line):
+    def files(memory):
+        texts = {"quota.yaml": quota("2Gi"), "web.yaml": deployment(replicas=1, cpu=memory)}
+        return {path: text.replace("cpu", "memory") for path, text in texts.items()}
+
+    repo.commit(files("512Mi"))
+    assert f"   = ci: requests.memory {line}\n" in cli("--since", "main", files=files(now)).out

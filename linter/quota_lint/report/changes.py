@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 from quota_lint.model.budget import Budget
 from quota_lint.model.prose import counted
-from quota_lint.model.quantity import show_quantity
+from quota_lint.report.size.fit import in_one_unit
 from quota_lint.report.summary import where
 
 if TYPE_CHECKING:
     from quota_lint.checks.since.comparison import Comparison
-    from quota_lint.checks.since.delta import Level, Shift
+    from quota_lint.checks.since.delta import Shift
     from quota_lint.checks.since.removals import Removal
 
 _MOST_REMOVALS = 5
@@ -42,21 +42,21 @@ def title(budget: Budget) -> str:
 def movement(budget: Budget, shift: Shift) -> str:
     """`ci: requests.cpu 48.6 -> 64.6 of 50`, at the ceiling. The steady state is added if it moved otherwise."""
     key, before, after = shift
-    ceiling = _arrow(_ceiling(before, key), _ceiling(after, key))
-    cap = _arrow(_cap(before, key), _cap(after, key))
+    steady, ceiling, cap = figures(shift, "->")
     text = f"{ceiling} of {cap}" if before.hard == after.hard else f"{ceiling}, cap {cap}"
     if after.steady - before.steady not in (0, after.ceiling - before.ceiling):
-        text += f" (steady {show_quantity(before.steady, key)} -> {show_quantity(after.steady, key)})"
+        text += f" (steady {steady})"
     return f"{budget.namespace or budget.name}: {key} {text}"
 
 
-def _arrow(before: str, after: str) -> str:
-    return after if before == after else f"{before} -> {after}"
-
-
-def _ceiling(level: Level, key: str) -> str:
-    return "unbounded" if level.unbounded else show_quantity(level.ceiling, key)
-
-
-def _cap(level: Level, key: str) -> str:
-    return "none" if level.hard is None else show_quantity(level.hard, key)
+def figures(shift: Shift, arrow: str) -> list[str]:
+    """How the steady state, the ceiling and the cap moved, all in one unit."""
+    key, *levels = shift
+    amounts = {each for level in levels for each in (level.steady, level.ceiling, level.hard) if each is not None}
+    texts = in_one_unit(amounts, key)
+    pairs = (
+        [texts[level.steady] for level in levels],
+        ["unbounded" if level.unbounded else texts[level.ceiling] for level in levels],
+        ["none" if level.hard is None else texts[level.hard] for level in levels],
+    )
+    return [f" {arrow} ".join(dict.fromkeys(pair)) for pair in pairs]

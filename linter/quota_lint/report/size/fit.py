@@ -6,12 +6,21 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from fractions import Fraction
-from math import ceil, floor
+from math import ceil, floor, gcd
 from typing import NamedTuple
 
 from quota_lint.model.budget import Budget, Consumer, Total
 from quota_lint.model.prose import counted, listed, plural
-from quota_lint.model.quantity import GIBI, MEBI, ONE, Quantity, counts_bytes, show_quantity
+from quota_lint.model.quantity import (
+    GIBI,
+    MEBI,
+    ONE,
+    Quantity,
+    counts_bytes,
+    format_quantity,
+    parse_quantity,
+    show_quantity,
+)
 from quota_lint.quotas.proposals.amounts import OVERSIZED, shortfalls, spelled, surpluses
 from quota_lint.report.size.sizes import Sizes, located
 
@@ -216,3 +225,12 @@ def in_unit(amount: Quantity, key: str, scale: Quantity, *, upward: bool = True)
     size, suffix = (GIBI * 1024, "Ti") if scale >= 10_000 * GIBI else (GIBI, "Gi") if scale >= GIBI else (MEBI, "Mi")
     whole, hundredths = divmod(abs((ceil if upward else floor)(Fraction(amount * 100, size))), 100)
     return f"{sign}{whole}.{hundredths:02}".rstrip("0").rstrip(".") + suffix
+
+
+def in_one_unit(amounts: set[Quantity], key: str) -> dict[Quantity, str]:
+    """Where rounding would make two amounts look alike, all are exact, in the largest unit that divides them."""
+    texts = {amount: in_unit(amount, key, max(amounts)) for amount in amounts}
+    if len(set(texts.values())) == len(texts):
+        return texts
+    suffix = format_quantity(gcd(*amounts), key).lstrip("0123456789")
+    return {amount: f"{amount // (parse_quantity(f'1{suffix}') or ONE)}{suffix * bool(amount)}" for amount in amounts}

@@ -64,7 +64,7 @@ class Scan:
         linked = {real for link, real in targets.items() if parent(real) != parent(link)}
         own = {parent(file) for file in found if file not in linked} if linked else set()
         beside = {link: real for link, real in targets.items() if parent(real) == parent(link)}
-        twins = {link for link, real in beside.items() if self._reader.tree.is_file(real)}
+        twins = {link for link, real in beside.items() if self._reader.tree.is_file(real) and has_input_name(real)}
         return [file for file in found if file not in twins and (file not in linked or parent(file) in own)]
 
     def target(self, link: str) -> str:

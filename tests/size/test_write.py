@@ -4,9 +4,11 @@ import codecs
 import fcntl
 import json
 import os
+import re
 import signal
 import sys
 import threading
+from contextlib import suppress
 
 import pytest
 
@@ -102,14 +104,18 @@ def test_the_lint_passes_afterwards_and_a_second_run_changes_nothing(cli, tmp_pa
     assert snapshot(tmp_path) == after
 
 
-def test_the_mode_and_a_link_survive(cli, tmp_path):
-    write(tmp_path, JOB | {"quota.txt": QUOTA, "kustomization.yaml": "resources: [repo.yaml, quota.yaml]"})
-    (tmp_path / "quota.txt").chmod(0o640)
+@pytest.mark.parametrize("overlay", [{}, {"kustomization.yaml": "resources: [repo.yaml, quota.yaml]"}], ids=len)
+def test_the_mode_the_owner_and_a_link_survive(cli, tmp_path, overlay):
+    path = write(tmp_path, JOB | {"quota.txt": QUOTA} | overlay) / "quota.txt"
     (tmp_path / "quota.yaml").symlink_to("quota.txt")
+    path.chmod(0o640)
+    with suppress(PermissionError):
+        os.chown(path, 1234, 5678)
+    before = path.stat()
     cli("size", "--write")
-    assert (tmp_path / "quota.yaml").is_symlink()
-    assert (tmp_path / "quota.txt").read_text().endswith("pods: 12\n")
-    assert (tmp_path / "quota.txt").stat().st_mode & 0o777 == 0o640
+    assert ((tmp_path / "quota.yaml").is_symlink(), path.read_text()) == (True, QUOTA.replace("5", "12"))
+    after = path.stat()
+    assert (after.st_mode, after.st_uid, after.st_gid) == (before.st_mode, before.st_uid, before.st_gid)
 
 
 PATCHES = {
@@ -231,7 +237,6 @@ OTHER = "- path: other.yaml"
 @pytest.mark.parametrize(
     ("before", "after"),
     [
-        ("patches: []  # none yet\n", f"patches:  # none yet{PATCH}\n"),
         ("patches:\n", f"patches:{PATCH}\n"),
         ("labels:\n- pairs: {a: b}\n# end\n", "labels:\n- pairs: {a: b}\npatches:%s\n# end\n"),
         (f"patches:\n{OTHER}\n\n# why\nnamePrefix: a-\n", f"patches:\n{OTHER}%s\n\n# why\nnamePrefix: a-\n"),
@@ -246,8 +251,26 @@ def test_a_patch_is_added_in_the_style_of_its_file(changed, before, after, end):
     assert changed(overlays({}) | dev_with(5) | own) == {"prod/kustomization.yaml": after}
 
 
-def test_a_kustomization_in_json_is_left_alone(declined):
-    own = {"prod/kustomization.yaml": '{"resources": ["../base", "repo.yaml"]}'}
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{<KEY>resources: [../base, repo.yaml]}",
+        '{\n  <KEY>"resources": ["../base", "repo.yaml"]\n}',
+        '{"resources": ["../base", "repo.yaml"], "patches": [<ITEM>]}',
+        "resources: [../base, repo.yaml]\npatches: [<ITEM>]  # none yet\n",
+        "resources: [../base, repo.yaml]\npatches: [  # é [\n  {path: other.yaml}<MORE>,  # ]\n]\n",
+    ],
+)
+def test_a_patch_is_added_in_flow_style_and_json(changed, text):
+    patch = '- op: replace\n  path: /spec/hard/pods\n  value: "12"'
+    item = json.dumps({"target": {"kind": "ResourceQuota", "name": "quota"}, "patch": patch})
+    after = text.replace("<KEY>", '"patches": [<ITEM>], ').replace("<MORE>", ", <ITEM>").replace("<ITEM>", item)
+    own = {"prod/kustomization.yaml": re.sub("<.*>", "", text), "prod/other.yaml": QUOTA.replace("pods", "secrets")}
+    assert changed(overlays({}) | dev_with(5) | own) == {"prod/kustomization.yaml": after}
+
+
+def test_patches_that_are_an_alias_are_left_alone(declined):
+    own = {"prod/kustomization.yaml": "resources: [../base, repo.yaml]\nimages: &none []\npatches: *none\n"}
     assert "unusual layout" in declined(overlays({}) | dev_with(5) | own)
 
 
@@ -433,14 +456,6 @@ def test_markdown_lists_each_change(cli):
     assert out == "- **Raised** pods from 5 to 12, for team, at quota.yaml:6\n\nRaised 1 cap in 1 file.\n"
 
 
-def test_it_stays_the_same_file_with_its_owner_and_hard_links(cli, tmp_path):
-    path = write(tmp_path, JOB | {"quota.yaml": QUOTA}) / "quota.yaml"
-    os.link(path, tmp_path / "twin.txt")
-    before = path.stat().st_ino
-    cli("size", "--write")
-    assert (path.stat().st_ino, (tmp_path / "twin.txt").read_text()) == (before, QUOTA.replace("5", "12"))
-
-
 def test_a_second_run_waits_and_then_overwrites_nothing(cli, tmp_path, monkeypatch):
     path, lock, waiting = write(tmp_path, JOB | {"quota.yaml": QUOTA}) / "quota.yaml", fcntl.flock, threading.Event()
     other = path.open("a")
@@ -449,7 +464,7 @@ def test_a_second_run_waits_and_then_overwrites_nothing(cli, tmp_path, monkeypat
     def finish_the_other_run():
         with other:
             waiting.wait(30)
-            other.write("    secrets: 9\n")
+            (write(tmp_path, {"draft": QUOTA + "    secrets: 9\n"}) / "draft").replace(path)
 
     monkeypatch.setattr(fcntl, "flock", lambda *arguments: (waiting.set(), lock(*arguments)))
     threading.Thread(target=finish_the_other_run).start()

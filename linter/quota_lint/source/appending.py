@@ -5,14 +5,18 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
+
+from ruamel.yaml.events import CollectionEndEvent, CollectionStartEvent, ScalarEvent
 
 from quota_lint.model.origin import Place
 from quota_lint.model.values import Map
 from quota_lint.source.editing import Edit, lines_of
+from quota_lint.source.parser import parse
 from quota_lint.source.reader import Reader
 
-_AFTER_KEY = re.compile(r"""["']?[\w-]+["']? *:(?P<value>| +\[ *\]| +null| +~| +\[[^#]*\])(?: +#.*)? *""")
+_AFTER_KEY = re.compile(r"""["']?[\w-]+["']? *:(?P<value>| +null| +~)(?: +#.*)? *""")
 
 
 class NewItem(NamedTuple):
@@ -26,6 +30,8 @@ def appended(reader: Reader, holder: Map, key: str, items: Sequence[NewItem]) ->
     `holder` is a map as its file has it. It need not have the key yet.
     """
     places = [holder.origin(each).place for each in holder]
+    if places and (edit := _in_flow(reader, holder, key, items)):
+        return (edit,)
     if not places or len({place.column for place in places}) > 1:
         return ()
     place, lines = holder.origin(key).place if key in holder else max(places), reader.parsed(lines_of, places[0].path)
@@ -45,13 +51,31 @@ def appended(reader: Reader, holder: Map, key: str, items: Sequence[NewItem]) ->
     if not (found := _AFTER_KEY.fullmatch(line, indent)):
         return ()
     value = Place(place.path, place.line, found.start("value") + 1, found.end("value") + 1)
-    if holder[key] and found["value"]:
-        flow = "".join(f", {json.dumps(item.value)}" for item in items)
-        return (Edit(value, found["value"], f"{found['value'][:-1].rstrip(', ')}{flow}]"),)
     if holder[key] and _list_indent(own, indent) is None:
         return ()
     emptied = [Edit(value, found["value"], "")] if found["value"] else []
     return (_insertion(place.path, lines, end, block), *emptied)
+
+
+def _in_flow(reader: Reader, holder: Map, key: str, items: Sequence[NewItem]) -> Edit | None:
+    """The edit for a list or a `holder` in flow style. It keeps JSON valid."""
+    place = holder.origin(key).place if key in holder else min(holder.origin(each).place for each in holder)
+    events = parse(reader.text(place.path), lambda parser: list(iter(parser.get_event, None)))
+    starts = [(each.start_mark.line + 1, each.start_mark.column + 1, type(each)) for each in events]
+    if (start := (place.line, place.column, ScalarEvent)) not in starts:
+        return None
+    at, new = starts.index(start), ", ".join(json.dumps(item.value) for item in items)
+    lines = reader.parsed(lines_of, place.path)
+    if key not in holder:
+        old = lines[place.line - 1][place.column - 1]
+        edit = Edit(place._replace(end=place.column + 1), old, f"{json.dumps(key)}: [{new}], {old}")
+        return edit if getattr(events[at - 1], "flow_style", False) else None
+    if not getattr(events[at + 1], "flow_style", False):
+        return None
+    steps = (isinstance(each, CollectionStartEvent) - isinstance(each, CollectionEndEvent) for each in events[at + 1 :])
+    end = events[at + list(accumulate(steps)).index(0)].end_mark  # of the last item, or else of the `[`
+    old = lines[end.line][end.column - 1]
+    return Edit(Place(place.path, end.line + 1, end.column, end.column + 1), old, old + ", " * bool(holder[key]) + new)
 
 
 def _last_line(lines: Sequence[str], start: int, indent: int) -> int:

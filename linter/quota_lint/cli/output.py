@@ -16,6 +16,7 @@ from quota_lint.config.project import Project
 from quota_lint.model.errors import UsageError
 from quota_lint.model.prose import listed
 from quota_lint.source.reader import STDIN
+from quota_lint.source.tree import relative_path
 
 if TYPE_CHECKING:
     from quota_lint.source.editing import Edit
@@ -43,7 +44,7 @@ def write_in_repository(project: Project, path: str, text: str) -> None:
     """Writes a file of quota-lint's own. A link is refused, as the repository could aim it anywhere."""
     if os.path.islink(target := os.path.join(project.root, path)):
         raise UsageError(f"cannot write {project.shown(path)}: it is a link")
-    _write(text, os.path.relpath(target))
+    _write(text, relative_path(target, "."))
 
 
 def edit_and_report(

@@ -152,7 +152,12 @@ def _unpaired_gap(member: Member) -> Gap:
 
 def _unpaired_workloads(members: list[Member], namespace: str) -> Iterator[Gap]:
     """A gap for a group that these members may be part of."""
-    origins = [one.origin for member in members for one in member.workloads(namespace)]
+    origins = [
+        one.origin
+        for member in members
+        for one in member.workloads(namespace)
+        if one.group_kind not in member.bundles[0].kinds.deployers  # what those deploy stands for them
+    ]
     origins += [
         gap.origin for each in members for bundle in each.bundles for gap in bundle.gaps if gap.reaches(namespace)
     ]

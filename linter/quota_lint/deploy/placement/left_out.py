@@ -15,7 +15,7 @@ from quota_lint.deploy.discovery.conventions import file_aside, is_base
 from quota_lint.deploy.discovery.index import text_of
 from quota_lint.deploy.discovery.unparsed import named_namespaces, other_format
 from quota_lint.deploy.kinds import QUOTA_AND_LIMIT_KINDS
-from quota_lint.deploy.placement.patches import unlisted_patches
+from quota_lint.deploy.patch_files import unlisted_patches
 from quota_lint.deploy.quota_sources.sources import may_generate, source_kinds
 from quota_lint.model.cluster import UNNAMED
 from quota_lint.model.graph import PARTS, Node

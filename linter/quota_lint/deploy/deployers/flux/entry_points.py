@@ -11,6 +11,7 @@ from quota_lint.deploy.bundles import Bundle
 from quota_lint.deploy.context import DeployContext
 from quota_lint.deploy.deployers.flux.kinds import BOOTSTRAP
 from quota_lint.deploy.deployers.interface import EntryPoint, folder_of
+from quota_lint.deploy.patch_files import looks_like_patch
 from quota_lint.deploy.splitting import common_folder, split_conflicting
 from quota_lint.model.graph import Node
 from quota_lint.model.objects import Object
@@ -34,6 +35,7 @@ def entry_points(context: DeployContext, bundles: list[Bundle]) -> Iterator[Entr
         for part in parts:
             name = folder if len(parts) == 1 else common_folder([bundle.node.name for bundle in part])
             others = context.load([node for node in neighbours[folder] if is_within(node.name, name)], name)
+            others = [each for each in others if explicit or not looks_like_patch(each)]  # placement judges those
             yield EntryPoint(name, _in_batches(part, others), explicit, first=first)
 
 

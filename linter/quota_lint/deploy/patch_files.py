@@ -16,8 +16,8 @@ _REQUIRED = {"apps": "image", "batch": "image", "autoscaling": "scaleTargetRef",
 
 
 def unlisted_patches(files: list[Bundle], others: Iterable[Bundle]) -> list[Bundle]:
-    """The files in which each workload looks like a patch, and has a whole namesake in some bundle."""
-    suspects = [file for file in files if file.workloads and all(_is_patch(one) for _, one in _workloads(file))]
+    """The files in which each workload looks like a patch and has a whole namesake in some bundle."""
+    suspects = [file for file in files if looks_like_patch(file)]
     whole: dict[tuple[GroupKind, str], set[str]] = {}
     for bundle in {*files, *others}.difference(suspects) if suspects else ():
         for namespace, one in _workloads(bundle):
@@ -28,6 +28,10 @@ def unlisted_patches(files: list[Bundle], others: Iterable[Bundle]) -> list[Bund
         return bool(found) and (not namespace or not found.isdisjoint((namespace, UNNAMED)))
 
     return [file for file in suspects if all(has_target(*each) for each in _workloads(file))]
+
+
+def looks_like_patch(file: Bundle) -> bool:
+    return not file.is_built and bool(file.workloads) and all(_is_patch(one) for _, one in _workloads(file))
 
 
 def _workloads(bundle: Bundle) -> Iterable[tuple[str, Object]]:

@@ -138,7 +138,7 @@ class _Loader:
             release=entry.text("release"),
             cluster=entry.text("cluster"),
             path=self._path(entry["path"], entry.origin("path")) if "path" in entry else None,
-            values=[*files, entry.map("values")],
+            values=[*files, entry.map("values")] if "values" in entry else files,
         )
 
     def _ignore(self, entry: Map) -> Ignore:

@@ -11,6 +11,10 @@ from quota_lint.model.origin import Origin
 
 OUT_OF_SIGHT_FIX = "nothing in git can show it, so keep room for it under `reserved` in .quota-lint.yaml"
 EXCLUDE_FIX = "list it under `exclude` in .quota-lint.yaml"
+_UNKNOWN_VALUE_FIX = (
+    "give a chart's value under `charts` in .quota-lint.yaml, or a manifest's `${NAME}` under `variables`; "
+    "for any other placeholder, pipe the rendered manifests to `quota-lint -`"
+)
 
 
 class Gap(NamedTuple):
@@ -40,8 +44,7 @@ class Gap(NamedTuple):
     def of(cls, error: InputError, subject: str = "") -> Gap:
         message = f"{subject}: {error.message}" if subject else error.message
         if isinstance(error, UnknownValueError):
-            fix = "give the value under `variables` in .quota-lint.yaml"
-            return cls(Cause.VALUE_OUTSIDE_GIT, message, error.origin, fix)
+            return cls(Cause.VALUE_OUTSIDE_GIT, message, error.origin, _UNKNOWN_VALUE_FIX)
         if isinstance(error, SubmoduleError):
             return cls(Cause.SUBMODULE, message, error.origin, f"run `git submodule update --init`, or {EXCLUDE_FIX}")
         cause = Cause.PAST_A_LIMIT if isinstance(error, LimitError) else Cause.BROKEN_INPUT

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from quota_lint.model.causes import Cause
-from quota_lint.model.gaps import Gap
+from quota_lint.model.gaps import EXCLUDE_FIX, Gap
 from quota_lint.model.objects import CLAIM, GroupKind, Object
 from quota_lint.model.values import is_placeholder
 from quota_lint.model.workload import Workload
 from quota_lint.workloads.context import Context, WorkloadReader
 
-_FIX = "commit the output of `oc process`, or list the file under `exclude` in .quota-lint.yaml"
+_FIX = f"pipe the output of `oc process` to `quota-lint - .`, and {EXCLUDE_FIX}"
 
 
 def template(context: Context) -> Iterable[Workload]:

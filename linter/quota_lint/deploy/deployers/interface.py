@@ -73,6 +73,7 @@ class PendingRelease(NamedTuple):
 
     release: Release
     post_render: Callable[[Rendered], Rendered] | None = None
+    unread: tuple[Gap, ...] = ()  # for values that are out of reach, which the config may give in their place
 
 
 class Child(NamedTuple):

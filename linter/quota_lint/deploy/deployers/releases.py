@@ -59,5 +59,5 @@ def typed_parameter(text: str) -> object:
 
 
 def unread_values(message: str, origin: Origin) -> Gap:
-    fix = "give the values that matter under `charts` in .quota-lint.yaml"
+    fix = "name the `release` under `charts` in .quota-lint.yaml, and give the values that matter, or `values: {}`"
     return Gap(Cause.UNREAD_VALUES, message, origin, fix)

@@ -130,12 +130,26 @@ class Traversal:
     def resume(self, rendered: list[Rendered]) -> None:
         """Takes what Helm made of `releases`, and goes on."""
         queued, self._queued = self._queued, []
-        for ((release, post_render), deployer, destination, chart), result in zip(queued, rendered, strict=True):
+        for ((release, post_render, unread), deployer, destination, chart), result in zip(
+            queued, rendered, strict=True
+        ):
+            if unread and not self._config_gives_values(release, chart):
+                names = {release.namespace, *(one.namespace for one in result.objects if one.namespace)}
+                result = Rendered(result.objects, [*result.gaps, *(gap.within(*names) for gap in unread)])
             final = with_hooks_in_turn(post_render(result) if post_render else result, release)
             self._deliver(
                 deployer, destination, Bundle.of_release(chart, self._context.kinds, final, release.namespace)
             )
         self.advance()
+
+    def _config_gives_values(self, release: Release, chart: Node) -> bool:
+        """Only an entry that names the release counts: one for its whole chart says nothing of what git lacks."""
+        use = (chart.name if chart.kind == "chart" else "", release.name, release.cluster)
+        return any(
+            entry.folder == chart.name or (entry.chart, *use) in self._context.helm.asked
+            for entry in self._context.config.charts
+            if entry.values and entry.release == release.name and entry.cluster in ("", release.cluster)
+        )
 
     def _start_from(self, bundle: Bundle) -> None:
         """Flux's own Kustomization goes first: it may deploy the rest of its bundle, with variables filled in."""

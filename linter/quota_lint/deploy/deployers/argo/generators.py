@@ -27,7 +27,7 @@ from quota_lint.source.scalars import Dialect
 
 _LEVELS = 4  # rows that a selector drops cost time too, and each is counted again at every level of nesting
 _COMBINING = ("matrix", "merge")
-_FIX = "state the clusters and their paths under `clusters` in .quota-lint.yaml"
+_FIX = "state the clusters and their paths under `clusters` in .quota-lint.yaml, and list this file under `exclude`"
 
 
 def kinds_of(generator: Map) -> list[str]:

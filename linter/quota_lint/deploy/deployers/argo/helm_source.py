@@ -93,10 +93,11 @@ class HelmSource:
             hooks=LIFECYCLE_HOOKS if helm.flag("skipTests") else LIFECYCLE_HOOKS | TEST_HOOKS,
             includes_crds=not helm.flag("skipCrds"),
         )
-        yield from (gap.within(destination, told) for gap in (*self._caveats, *self._gaps))
+        unread = tuple(gap for gap in self._gaps if gap.cause is Cause.UNREAD_VALUES)
+        yield from (gap.within(destination, told) for gap in (*self._caveats, *self._gaps) if gap not in unread)
         # An object that states no namespace goes to the destination, whatever the chart is told.
         moves = {old: new for old, new in ((release.namespace, told), ("", destination)) if new != release.namespace}
-        yield PendingRelease(release, partial(self._as_applied, moves))
+        yield PendingRelease(release, partial(self._as_applied, moves), unread)
 
     def _as_applied(self, moves: dict[str, str], rendered: Rendered) -> Rendered:
         """What Argo CD applies of Helm's output, and in which namespaces."""

@@ -61,7 +61,8 @@ class HelmReleases:
         one, spec = deployer.object, deployer.object.spec
         chart = find_chart(deployer, self._sources, self._context.config)
         own = release_values(deployer)
-        yield from (*chart.values.gaps, *own.gaps, *field_gaps(one))
+        unread = [gap for gap in (*chart.values.gaps, *own.gaps) if gap.cause is Cause.UNREAD_VALUES]
+        yield from (gap for gap in (*chart.values.gaps, *field_gaps(one)) if gap not in unread)
         release = helm.Release(
             chart.source,
             _name(one),
@@ -73,11 +74,11 @@ class HelmReleases:
             includes_crds=_includes_crds(spec),
         )
         if not (spec.get("postRenderers") or spec.get("commonMetadata") or spec.map("test").get("filters")):
-            yield PendingRelease(release)
+            yield PendingRelease(release, unread=tuple(unread))
             return
         usual = "combined" if self._controllers.post_render_hooks(deployer.cluster) else "nohooks"
         strategy = spec.text("postRenderStrategy") or usual
-        yield PendingRelease(release, partial(_edited, self._context.loader, spec, strategy, namespace))
+        yield PendingRelease(release, partial(_edited, self._context.loader, spec, strategy, namespace), tuple(unread))
 
 
 def _name(one: Object) -> str:

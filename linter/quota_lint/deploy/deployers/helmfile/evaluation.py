@@ -13,7 +13,7 @@ from quota_lint.deploy.deployers.helmfile import specs
 from quota_lint.deploy.deployers.helmfile.charts import Charts
 from quota_lint.deploy.deployers.helmfile.environment import DEFAULT, Environment, environment_values
 from quota_lint.deploy.deployers.helmfile.files import Files, must_exist
-from quota_lint.deploy.deployers.helmfile.release import HelmfileRelease, deploying_hooks, placed
+from quota_lint.deploy.deployers.helmfile.release import UNREAD_FIX, HelmfileRelease, deploying_hooks, placed
 from quota_lint.deploy.deployers.helmfile.schema import ENVIRONMENT, NESTED, STATE
 from quota_lint.deploy.deployers.helmfile.state import StateFile, StateLoader, combined, entries_of, list_of
 from quota_lint.deploy.deployers.helmfile.templates import Source, StateTemplates
@@ -32,7 +32,6 @@ from quota_lint.source.tree import join, parent
 ANY_ENVIRONMENT = ""  # for a helmfile that declares whichever one it is asked for
 
 _STATE_ENDINGS = (".yaml", ".yml", ".yaml.gotmpl", ".yml.gotmpl")
-_UNREAD_FIX = "pipe `helmfile template` to `quota-lint - .`, and list the helmfile under `exclude` in .quota-lint.yaml"
 _LOCAL_CHART = re.compile(r"""chart:\s*["']?([\w./-]+)""")
 _MAKE_FILES = ("prepare", "presync")
 
@@ -124,7 +123,7 @@ class Evaluation:
         if isinstance(error, InputError):
             return gap._replace(notable=True)
         message = f"some releases of {subject} are not read: {gap.message}"
-        return gap._replace(cause=Cause.UNREAD_HELMFILE, message=message, fix=_UNREAD_FIX, hides_defaults=False)
+        return gap._replace(cause=Cause.UNREAD_HELMFILE, message=message, fix=UNREAD_FIX, hides_defaults=False)
 
     def _follow(self, state: StateFile, nesting: _Nesting) -> None:
         if nesting.inherited:

@@ -29,6 +29,8 @@ from quota_lint.render.remotes import RemoteChart
 from quota_lint.render.rendered import Rendered
 from quota_lint.source.reader import MANIFEST_SUFFIXES
 
+UNREAD_FIX = "pipe `helmfile template` to `quota-lint - .`, and list the helmfile under `exclude` in .quota-lint.yaml"
+
 _FLAGS_THAT_MATTER = re.compile(r"(?:^|\s)(--(?:set|values|namespace|post-renderer|no-hooks|reuse-values)|-[fn]\b)")
 _DEPLOYS = re.compile(r"\b(?:kubectl|oc|helm)\b.{0,500}?\b(?:apply|create|install|upgrade|run)\b", re.DOTALL)
 
@@ -86,8 +88,9 @@ class HelmfileRelease:
             return self._placed(gap._replace(hides_defaults=gap.broken))
         if PLACEHOLDER.search(self.namespace):
             return self._applied(chart, Rendered([], [self._placed(gap._replace(hides_defaults=False))]))
+        gap = _with_own_fix(gap)._replace(unread_path=chart)
         texts = readable_templates(LocalChart(self._context.loader.reader, chart))
-        return self._applied(chart, Rendered([], [unrendered(gap._replace(unread_path=chart), texts, self.namespace)]))
+        return self._applied(chart, Rendered([], [unrendered(gap, texts, self.namespace)]))
 
     def _applied(self, folder: str, rendered: Rendered, paths: tuple[str, ...] = ()) -> Applied:
         bundle = Bundle.of(self._context.loader.node(folder), self._context.kinds, rendered, self.namespace)
@@ -97,15 +100,17 @@ class HelmfileRelease:
         loader, state = self._context.loader, self._state
         spec = with_values(self._spec, self._templates, state.folder)
         values = ReleaseValues(spec, state, for_release(self._templates, spec, state))
-        layers, patches = values.read().layers, _patches(values)
+        layers = values.read().layers
+        hidden, patches = [*state.environment.unread, *values.gaps], _patches(values)
+        kind = loader.node(chart).kind if isinstance(chart, str) else "chart"
+        unread = dict.fromkeys(gap for gap in hidden if gap.cause is Cause.UNREAD_VALUES and kind == "chart")
         versions = (spec if spec.get("apiVersions") else state.spec), (spec if spec.get("kubeVersion") else state.spec)
         api_versions, kube_version = list_of(versions[0], "apiVersions"), text_of(versions[1], "kubeVersion")
         unknown = list(self._unknowns.gaps_in([api_versions, kube_version, text_of(spec, "name"), list(spec)]))
-        unread = [*state.environment.unread, *values.gaps, *unknown]
-        gaps += unread
+        gaps += [gap for gap in (*state.environment.unread, *values.gaps) if gap not in unread] + unknown
         finish = partial(_finished, loader, patches, self.namespace, list(dict.fromkeys(gaps)))
         gaps += self._unfollowed()
-        if isinstance(chart, str) and (kind := loader.node(chart).kind) != "chart":
+        if isinstance(chart, str) and kind != "chart":
             return self._manifests(chart, kind, layers, finish, gaps)
         release = Release(
             LocalChart(loader.reader, chart) if isinstance(chart, str) else chart,
@@ -117,7 +122,7 @@ class HelmfileRelease:
             api_versions=tuple(str(each) for each in api_versions if not PLACEHOLDER.search(str(each))),
             includes_crds=self._defaults.get("skipCRDs") is not True,
         )
-        return PendingRelease(release, finish)
+        return PendingRelease(release, finish, tuple(unread))
 
     def _manifests(
         self, folder: str, kind: str, layers: list[Map], finish: partial[Rendered], gaps: list[Gap]
@@ -146,8 +151,14 @@ class HelmfileRelease:
 
 def placed(gap: Gap) -> Gap:
     """A gap whose namespace is not known may meet any quota, since a helmfile seldom holds all of its cluster."""
+    gap = _with_own_fix(gap)
     is_known = gap.namespaces is not None and not any(map(PLACEHOLDER.search, gap.namespaces))
     return gap if is_known else gap._replace(namespaces=None, everywhere=True)
+
+
+def _with_own_fix(gap: Gap) -> Gap:
+    """The config gives values to a chart. It cannot give what the helmfile itself lacks."""
+    return gap._replace(fix=UNREAD_FIX) if gap.cause is Cause.UNREAD_VALUES else gap
 
 
 def deploying_hooks(holder: Map) -> Iterator[Gap]:
@@ -175,10 +186,11 @@ def _finished(loader: Loader, patches: list[Map], namespace: str, doubts: list[G
             objects = loader.kustomizer.build(".", Map.of(patches[0].origin(), {"patches": patches}), objects).objects
     except InputError as error:
         objects, gaps = [], [*gaps, Gap.of(error, "a patch fails").within(namespace)]
-    if any(gap.hides_defaults or gap.is_guess for gap in doubts):  # then a chart that fails is not at fault
+    unread = (gap for gap in gaps if gap.cause is Cause.UNREAD_VALUES)
+    if any(gap.hides_defaults or gap.is_guess for gap in (*doubts, *unread)):  # then a chart that fails is not at fault
         gaps = [_excused(gap) if gap.broken else gap for gap in gaps]
     others = {one.namespace for one in objects} - {namespace, ""}
-    return Rendered(objects, [*gaps, *(gap.within(*others) for gap in doubts if others)])
+    return Rendered(objects, [*gaps, *(_with_own_fix(gap).within(*others) for gap in doubts if others)])
 
 
 def _excused(gap: Gap) -> Gap:

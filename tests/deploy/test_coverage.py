@@ -246,10 +246,10 @@ def test_a_path_with_no_quota_is_told_of_one_in_a_chart(cli):
     assert "platform/templates/quota.yaml may apply" in ran.out
 
 
-def test_an_unused_patch_is_not_a_workload(outcome):
-    assert (
-        outcome(FLUX | {"spare/ok.yaml": manifest("apps/v1", "Deployment", "ok", "shop", spec={"replicas": 9})}) == FITS
-    )
+@pytest.mark.parametrize("beside", [{}, {"spare/more.yaml": flux("more", "./more"), "more/a.yaml": app("a", 1, "a")}])
+def test_an_unused_patch_is_not_a_workload(outcome, roles, beside):
+    files = FLUX | beside | {"spare/ok.yaml": manifest("apps/v1", "Deployment", "ok", "shop", spec={"replicas": 9})}
+    assert (outcome(files), roles(files)["spare/ok.yaml"][0]) == (FITS, "left-out")
 
 
 @pytest.mark.parametrize(
@@ -521,3 +521,30 @@ def test_discovery_asks_the_graph(outcome, monkeypatch):
     assert outcome(files) == FITS
     monkeypatch.setattr("quota_lint.model.graph.Graph.add", lambda *_: None)
     assert outcome({}) == ([], "full full")
+
+
+def test_broken_inputs_where_no_quota_is_in_sight_share_a_note_only_if_they_share_the_fault(findings):
+    hollow = {f"a/{name}.yaml": manifest("apps/v1", "Deployment", name, "a", spec={"template": {}}) for name in "pq"}
+    templated = {"b/app.yaml": application("b", "b").replace("---", "status:\n  {{- if .on }}\n  a: 1")}
+    [first, second] = findings(hollow | templated)
+    assert first["message"] == "the pod has no containers, in 2 places, such as: Deployment p."
+    assert (second["message"].startswith("not valid YAML"), "`templatePatch`" in second["fix"]) == (True, True)
+
+
+@needs("helm")
+def test_a_quota_that_no_values_turn_on_is_named_only_if_there_is_no_other(findings):
+    [note] = findings(chart("web", quota="{{ if .Values.on }}\n" + quota("web") + "{{ end }}", web=app("a", 1, "web")))
+    assert note["message"].startswith("this template can make a quota, but no values here turn it on")
+    assert findings(PLAIN) == []
+
+
+def test_an_ingress_whose_host_is_given_at_install_is_not_broken(outcome):
+    ingress = manifest("networking.k8s.io/v1", "Ingress", "web", "shop", spec={"tls": [{"hosts": [None]}]})
+    annotated = ingress.replace("metadata:", "metadata:\n  annotations: {cert-manager.io/issuer: ca}")
+    assert outcome(PLAIN | {"k8s/ingress.yaml": annotated}) == FITS
+
+
+def test_a_kustomization_that_nothing_lists_is_no_workload_of_its_own_namespace(outcome):
+    capped = {"clusters/main/own.yaml": quota("flux-system") + app("controller", 1, "flux-system")}
+    spare = {"spare/more.yaml": flux("more", "./more"), "more/a.yaml": app("a", 1, "a")}
+    assert outcome(FLUX | capped | spare) == ([], "full full")

@@ -18,7 +18,7 @@ CHART = {
     "shop/values-prod.yaml": "count: 9",
 }
 WITH_QUOTA = CHART | {"shop/templates/quota.yaml": QUOTA % 20}
-PODS = {"shop": "1", "shop/values-dev.yaml": "2", "shop/values-prod.yaml": "9"}
+PODS = {"shop": "1", "shop (values-dev.yaml)": "2", "shop (values-prod.yaml)": "9"}
 
 
 @pytest.fixture
@@ -40,7 +40,7 @@ def test_each_file_is_a_cluster_and_is_counted(pods, cli):
     ],
 )
 def test_names(pods, name, is_taken):
-    assert pods(WITH_QUOTA | {f"shop/{name}": "count: 5"}) == PODS | ({f"shop/{name}": "5"} if is_taken else {})
+    assert pods(WITH_QUOTA | {f"shop/{name}": "count: 5"}) == PODS | ({f"shop ({name})": "5"} if is_taken else {})
 
 
 def test_they_are_never_summed(pods):
@@ -62,8 +62,13 @@ def test_the_configs_choice_of_file_wins(pods):
     assert pods(WITH_QUOTA | {".quota-lint.yaml": config}) == {"shop": "2"}
 
 
+def test_the_config_knows_an_environment_by_the_name_of_its_cluster(pods):
+    config = "charts: [{chart: shop, cluster: shop (values-dev.yaml), values: {count: 3}}]"
+    assert pods(WITH_QUOTA | {".quota-lint.yaml": config}) == PODS | {"shop (values-dev.yaml)": "3"}
+
+
 def test_an_excluded_file_is_left_out(pods):
-    assert "shop/values-dev.yaml" not in pods(WITH_QUOTA | {".quota-lint.yaml": "exclude: [shop/values-dev.yaml]"})
+    assert "shop (values-dev.yaml)" not in pods(WITH_QUOTA | {".quota-lint.yaml": "exclude: [shop/values-dev.yaml]"})
 
 
 def test_a_broken_file_is_an_error_and_the_others_are_checked(cli):

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from quota_lint.checks.evidence import Evidence
 from quota_lint.checks.reach import PlacedGap
 from quota_lint.config.policies import Policy
 from quota_lint.model.finding import Fault, Severity
+from quota_lint.model.origin import Origin
+
+_SUBJECT = re.compile(r"^\w+ \S+: ")  # `Deployment web: `, without which a message names the fault
 
 
 def unreadable_input(evidence: Evidence, policy: Policy) -> Iterator[Fault]:
+    groups: dict[Origin, str] = {}  # away from any quota, one note serves for each fault, and for each line
     for placed in evidence.reach.placed:
         if placed.gap.broken and placed.matters:
             yield from _faults(policy, placed)
@@ -18,7 +23,7 @@ def unreadable_input(evidence: Evidence, policy: Policy) -> Iterator[Fault]:
             cause = placed.gap.cause
             yield from (fault._replace(at_most=Severity.WARNING, group=cause) for fault in _faults(policy, placed))
         elif placed.gap.broken:
-            group = "broken input where no quota is in sight"
+            group = groups.setdefault(placed.gap.origin, _SUBJECT.sub("", placed.gap.message))
             yield from (fault._replace(at_most=Severity.NOTE, group=group) for fault in _faults(policy, placed))
 
 

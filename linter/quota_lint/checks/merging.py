@@ -47,7 +47,8 @@ def _finding(group: list[Judged]) -> Finding:
     faults = tuple(each.fault for each in group)
     others = {each.place: each.fault.message for each in reversed(group) if each.place != place}
     if fault.group and others:
-        message, fix = f"{fault.group}, in {len(others) + 1} places, such as: {fault.message}", fault.fix
+        example = "" if fault.message == fault.group else f", such as: {fault.message.removesuffix(f': {fault.group}')}"
+        message, fix = f"{fault.group}, in {len(others) + 1} places{example}", fault.fix
         related = [*related, *(Label(*other) for other in sorted(others.items()))]
     else:
         told = _told(group)

@@ -38,6 +38,12 @@ def chart_folder(node: Node) -> str:
     return parent(node.name) if _ENVIRONMENT_VALUES.fullmatch(basename(node.name)) else node.name
 
 
+def cluster_name(path: str) -> str:
+    """`shop (values-prod.yaml)` for `shop/values-prod.yaml`. Any other path is its own name."""
+    folder, _, name = path.rpartition("/")
+    return f"{folder or 'chart'} ({name})" if _ENVIRONMENT_VALUES.fullmatch(name) else path
+
+
 class LoneCharts:
     def __init__(self, loader: Loader, helm: Helm, config: Config) -> None:
         self._loader = loader
@@ -91,4 +97,6 @@ class LoneCharts:
         except InputError as error:
             gap = Gap.of(error)._replace(unread_path=node.name)
             return Rendered([], [unrendered(gap, readable_templates(source), namespace)])
-        return Release(source, release_name(basename(folder)), namespace, values, origin, cluster or node.name)
+        return Release(
+            source, release_name(basename(folder)), namespace, values, origin, cluster or cluster_name(node.name)
+        )

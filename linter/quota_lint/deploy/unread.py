@@ -23,6 +23,7 @@ from quota_lint.source.scalars import Dialect
 from quota_lint.source.tree import NO_SUCH_FILE
 
 _PIPE_FIX = f"pipe the rendered manifests to `quota-lint - .`, and {EXCLUDE_FIX}"
+_BRACES_FIX = "put `{{ }}` in quotes; an ApplicationSet that sets a field on a condition needs `templatePatch`"
 _FLUX_GROUP = "kustomize.toolkit.fluxcd.io"
 
 
@@ -67,7 +68,10 @@ def broken_file(reader: Reader, kinds: Kinds, path: str, error: InputError) -> G
         return _absent(Cause.ENCRYPTED_FILE, f"{path} is encrypted", path, "unlock it")
     if not text and error.message == NO_SUCH_FILE:
         return _absent(Cause.DANGLING_LINK, f"{path} is a link to a file that is not there", path, "repair it")
-    return _holding(Gap.of(error)._replace(unread_path=path), text, unparsed.guess_kinds(text), kinds)
+    gap = Gap.of(error)._replace(unread_path=path)
+    if error.message.startswith("not valid YAML") and "{{" in "".join(text.split("\n")[: error.origin.place.line][-1:]):
+        gap = gap._replace(fix=_BRACES_FIX)
+    return _holding(gap, text, unparsed.guess_kinds(text), kinds)
 
 
 def piped_without_objects(reader: Reader, path: str) -> list[Gap]:

@@ -48,7 +48,10 @@ def annotated(context: Context) -> Iterator[Workload]:
     owner, annotations = context.owner, context.owner.annotations
     if not (key := next(filter(annotations.get, _ISSUER_ANNOTATIONS), None)):
         return iter(())
-    requests = [_Request(each.text("secretName"), each.texts("hosts")) for each in owner.spec.maps("tls")]
+    requests = [
+        _Request(each.text("secretName"), [str(host or "") for host in each.seq("hosts")])
+        for each in owner.spec.maps("tls")
+    ]
     for listener in owner.spec.maps("listeners"):
         names = (each.text("name") for each in listener.map("tls").maps("certificateRefs"))
         requests += (_Request(name, [listener.text("hostname")]) for name in names if listener.text("hostname"))

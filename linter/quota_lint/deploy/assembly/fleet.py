@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 from posixpath import basename
 
 from quota_lint.deploy.assembly.clusters import assemble_clusters
 from quota_lint.deploy.assembly.files import file_roles, left_out_by_name
-from quota_lint.deploy.assembly.outside import quotas_outside
+from quota_lint.deploy.assembly.outside import quota_templates, quotas_outside
 from quota_lint.deploy.context import DeployContext
 from quota_lint.deploy.kinds import LIBRARY_KINDS, QUOTA_AND_LIMIT_KINDS
 from quota_lint.deploy.placement.inferred import STATE_FIX
@@ -18,6 +19,7 @@ from quota_lint.model.cluster import Cluster, Fleet
 from quota_lint.model.gaps import Gap
 from quota_lint.model.graph import Node
 from quota_lint.model.objects import QUOTA_KINDS, GroupKind, Object
+from quota_lint.model.origin import Origin, Place
 from quota_lint.model.prose import respelling
 
 
@@ -32,6 +34,7 @@ def assemble(placement: Placement, context: DeployContext) -> Fleet:
     gaps = [
         *context.inventory.gaps(),
         *_idle_quotas(undeployed, placement, context),
+        *_switched_off_quota(placement, context),
         *_unknown_clusters(clusters, context),
     ]
     files = partial(file_roles, clusters, placement, context)
@@ -57,6 +60,16 @@ def _idle_quotas(undeployed: list[Object], placement: Placement, context: Deploy
             message = f"nothing deploys {one} in {node.name}, so no workload is held against it"
             fix = f"deploy it, or if it is applied by hand, {STATE_FIX}"
             yield Gap(Cause.QUOTA_NOT_DEPLOYED, message, one.origin, fix, notable=True).within()
+
+
+def _switched_off_quota(placement: Placement, context: DeployContext) -> Iterator[Gap]:
+    """A note on a chart's optional quota, if the run would otherwise say only that it found none."""
+    bundles = (bundle for each in placement.candidates for bundle in each.bundles)
+    if not (context.config.externals or any(each.quota_namespaces or each.has_cluster_quota for each in bundles)):
+        for file, _ in islice(quota_templates(context.inventory, context.loader.reader), 1):
+            message = "this template can make a quota, but no values here turn it on"
+            fix = "to check against it, give the values that do under `charts` in .quota-lint.yaml"
+            yield Gap(Cause.QUOTA_NOT_DEPLOYED, message, Origin.at(Place(file)), fix, notable=True).within()
 
 
 def _unknown_clusters(clusters: list[Cluster], context: DeployContext) -> Iterator[Gap]:

@@ -72,6 +72,11 @@ def _quotas(context: DeployContext) -> Iterator[_Quota]:
             yield from (
                 _Quota(file, node.name, pinned or one.namespace) for one in objects if one.group_kind in QUOTA_KINDS
             )
+    yield from (_Quota(file, chart, "") for file, chart in quota_templates(inventory, reader))
+
+
+def quota_templates(inventory: Inventory, reader: Reader) -> Iterator[tuple[str, str]]:
+    """Each template that seems to make a quota, with its chart."""
     for file in inventory.scan.files if inventory.charts else ():
         if "templates/" in file and (chart := inventory.chart_of(file)) and not inventory.aside(Node("chart", chart)):
-            yield from [] if QUOTA_KINDS.isdisjoint(guess_kinds(text_of(reader, file))) else [_Quota(file, chart, "")]
+            yield from [] if QUOTA_KINDS.isdisjoint(guess_kinds(text_of(reader, file))) else [(file, chart)]

@@ -7,7 +7,9 @@ from collections import Counter
 from quota_lint.deploy.bundles import Candidate
 from quota_lint.deploy.context import DeployContext
 from quota_lint.deploy.deployers.interface import folder_of
+from quota_lint.deploy.lone_charts import cluster_name
 from quota_lint.deploy.splitting import common_folder
+from quota_lint.model.graph import Node
 
 
 def named_clusters(candidates: list[Candidate], context: DeployContext) -> list[Candidate]:
@@ -26,7 +28,9 @@ def named_clusters(candidates: list[Candidate], context: DeployContext) -> list[
 
 
 def _wanted_name(candidate: Candidate) -> str:
-    """`k8s`, for `k8s/web`, `k8s/db` and `k8s/quotas` joined by inference. Any other keeps its name."""
+    """`k8s`, for `k8s/web`, `k8s/db` and `k8s/quotas` joined by inference. A values file is named with its chart."""
+    if any(bundle.node == Node("chart", candidate.name) for bundle in candidate.bundles):
+        return cluster_name(candidate.name)
     bundles = [bundle for bundle in candidate.bundles if bundle.namespaces]
     running = {bundle.node for bundle in bundles if bundle.workloads}
     if candidate.deployed or len(running) < 2 or any(bundle.is_built for bundle in bundles):

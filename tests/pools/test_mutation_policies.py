@@ -62,6 +62,8 @@ def precondition(operator, value):
     [
         ("match: {resources: {kinds: [v1/Pod], namespaces: ['te*']}}", True),
         ("match: {resources: {kinds: [Pod], names: ['web-*']}}", True),
+        ("match: {resources: {kinds: [Pod], namespaces: [other, team]}}", True),
+        ("match: {any: [{resources: {namespaces: [other]}}, {resources: {kinds: [Pod]}}]}", True),
         ("match: {resources: {kinds: [Pod], selector: {matchLabels: {app: 'w*'}}}}", True),
         ("match: {resources: {kinds: [Pod], namespaceSelector: {matchLabels: {tier: gold}}}}", True),
         ("match: {resources: {kinds: [Pod], namespaceSelector: {matchLabels: {tier: tin}}}}", False),
@@ -170,6 +172,9 @@ AGENT = "spec.containers[name: agent]"
         ),
         (assign(CPU.replace("spec", "spec.template.spec"), "2", group="apps", kind="Deployment"), "2"),
         (assign(CPU, "2", kind="Service"), "1"),
+        (assign(CPU, "2", fields="match: {namespaces: [other, team]},"), "2"),
+        (assign(CPU, "2", fields="match: {namespaces: [other, 'te*']},"), "2"),
+        (assign(CPU, "2", fields="match: {namespaces: [other]},"), "1"),
         (assign(CPU, "2", fields="match: {excludedNamespaces: ['te*']},"), "1"),
         (assign(CPU, "2", fields="match: {namespaceSelector: {matchLabels: {tier: gold}}},"), "2"),
         (assign(CPU, "2", fields="match: {labelSelector: {matchLabels: {app: api}}},"), "1"),

@@ -39,6 +39,7 @@ def gold_and_plain(team):
         (f"{NAMESPACES}, preconditions: [{{key: '{TIER}', operator: Equals, value: gold}}]", ["gold"]),
         ("match: {resources: {kinds: [Namespace], selector: {matchLabels: {tier: '?*'}}}}", ["gold"]),
         ("match: {resources: {kinds: [Namespace], namespaces: ['p*']}}", ["plain"]),
+        ("match: {resources: {kinds: [Namespace], names: [gold, absent]}}", ["gold"]),
         (f"{NAMESPACES}, exclude: {{resources: {{names: [gold]}}}}", ["plain"]),
         ("match: {resources: {kinds: [Namespace], namespaceSelector: {matchLabels: {tier: gold}}}}", []),
     ],

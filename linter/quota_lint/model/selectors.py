@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from quota_lint.model.errors import InputError
+from quota_lint.model.indexed import Names
 from quota_lint.model.origin import Origin
 from quota_lint.model.regex import regex
 from quota_lint.model.values import Map
@@ -69,6 +70,11 @@ class Selector(NamedTuple):
 def fits_wildcard(text: str, pattern: str) -> bool:
     """Whether `text` matches a pattern in which only `*` and `?` are special."""
     return fnmatchcase(text, pattern.replace("[", "[[]")) if "*" in pattern or "?" in pattern else text == pattern
+
+
+def exact_names(patterns: Collection[str]) -> Names:
+    """The only texts that fit these patterns. None if there is no pattern, or one with a wildcard."""
+    return patterns if patterns and not any("*" in each or "?" in each for each in patterns) else None
 
 
 def _requirement(term: re.Match[str]) -> Requirement:

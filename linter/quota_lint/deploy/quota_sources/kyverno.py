@@ -51,7 +51,7 @@ def _apply(generation: Generation, rule: KyvernoRule, kinds: set[str], home: str
 
 def _triggers(generation: Generation, rule: KyvernoRule) -> Iterator[tuple[str, Object | None]]:
     """The objects that the rule may match, each with its namespace. None stands for the Namespace itself."""
-    yield from ((name, None) for name in generation.manifests)
+    yield from ((name, None) for name in rule.namespaces or generation.manifests if name in generation.manifests)
     kinds = {kind.rpartition("/")[2] for each in rule.filters for kind in each.texts("kinds")}
     for kind, placed in generation.by_kind.items():
         if kind[1] in kinds and kind != NAMESPACE:

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from quota_lint.model.errors import UndecidedError
+from quota_lint.model.errors import InputError, UndecidedError
+from quota_lint.model.indexed import Names
 from quota_lint.model.kyverno.variables import KyvernoVariables, all_hold, any_holds, preconditions_hold
 from quota_lint.model.objects import NAMESPACE, SECRET, Object
 from quota_lint.model.requests import Request
-from quota_lint.model.selectors import Selector, fits_wildcard
+from quota_lint.model.selectors import Selector, exact_names, fits_wildcard
 from quota_lint.model.values import Map
 
 CLUSTER_POLICY, POLICY = ("kyverno.io", "ClusterPolicy"), ("kyverno.io", "Policy")
@@ -28,6 +29,18 @@ class KyvernoRule(NamedTuple):
     def filters(self) -> list[Map]:
         """The `resources` blocks of its `match` and its `exclude`."""
         return [each.map("resources") for key in ("match", "exclude") for each in _clauses(self.written.map(key))]
+
+    @property
+    def namespaces(self) -> Names:
+        """Those outside which it matches nothing. None if it does not list them."""
+        try:
+            match = self.written.map("match")
+            found = [_namespaces(clause.map("resources")) for clause in _clauses(match)]
+        except InputError:
+            return None  # it is reported wherever it is evaluated
+        if match.get("any") and not all(found):
+            return None
+        return {name: None for names in found for name in names or ()} or None
 
     def applies_to(self, request: Request) -> bool:
         """Raises UndecidedError if git does not say."""
@@ -81,6 +94,11 @@ def scope_of(request: Request) -> KyvernoVariables:
 
 def _clauses(block: Map) -> list[Map]:
     return block.maps("any") or block.maps("all") or [block]
+
+
+def _namespaces(resources: Map) -> Names:
+    names = resources.texts("names") if resources.texts("kinds") == [NAMESPACE[1]] else []
+    return exact_names(resources.texts("namespaces") or names)
 
 
 def _selects(block: Map, request: Request) -> bool:

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
 from quota_lint.model.errors import InputError, UndecidedError
+from quota_lint.model.indexed import Indexed, Names
 from quota_lint.model.objects import POD, Object
 from quota_lint.model.origin import Origin
 from quota_lint.model.pods import Pod
 from quota_lint.model.requests import Request
-from quota_lint.model.selectors import Selector, fits_wildcard
+from quota_lint.model.selectors import Selector, exact_names, fits_wildcard
 from quota_lint.model.values import Map, Seq
 from quota_lint.quotas.mutators.manifests import CHARGED_FIELD, edit_owner, edit_pod, evaluating
 from quota_lint.workloads.context import ClusterIndex, Context, per_cluster
@@ -66,14 +68,14 @@ class _Assignment(NamedTuple):
 
 
 def mutate_namespace(context: Context, namespace: Request) -> Request:
-    for mutator in _mutators(context.cluster):
+    for mutator in _in_force(context):
         with evaluating(context, str(mutator), mutator.origin):
             namespace = namespace._replace(body=_edit(mutator, namespace))
     return namespace
 
 
 def mutate_template(context: Context, namespace: Request, pod: Pod) -> Pod:
-    for mutator in _mutators(context.cluster) if context.owner.group_kind != POD else ():
+    for mutator in _in_force(context) if context.owner.group_kind != POD else ():
         with evaluating(context, str(mutator), mutator.origin):
             if mutator.group_kind == _ASSIGN:  # the owner's own metadata does not reach its pods
                 pod = edit_owner(context, namespace, pod, partial(_edit, mutator), str(mutator))
@@ -81,17 +83,28 @@ def mutate_template(context: Context, namespace: Request, pod: Pod) -> Pod:
 
 
 def mutate_pod(context: Context, namespace: Request, pod: Pod) -> Pod:
-    for mutator in _mutators(context.cluster):
+    for mutator in _in_force(context):
         with evaluating(context, str(mutator), mutator.origin):
             pod = edit_pod(context, namespace, pod, partial(_edit, mutator), str(mutator))
     return pod
 
 
+def _in_force(context: Context) -> Sequence[Object]:
+    return _mutators(context.cluster).sharing([context.namespace.name])
+
+
 @per_cluster
-def _mutators(cluster: ClusterIndex) -> list[Object]:
+def _mutators(cluster: ClusterIndex) -> Indexed[Object]:
     """Those that may change what a quota charges, in Gatekeeper's order."""
     objects = (each for kind in (_ASSIGN, _ASSIGN_METADATA) for _, each in sorted(cluster.named(None, kind).items()))
-    return list(filter(_may_change_charge, objects))
+    return Indexed(list(filter(_may_change_charge, objects)), _namespaces)
+
+
+def _namespaces(mutator: Object) -> Names:
+    try:
+        return exact_names(mutator.spec.map("match").texts("namespaces"))
+    except InputError:
+        return None  # it is reported wherever it is evaluated
 
 
 def _may_change_charge(mutator: Object) -> bool:

@@ -6,6 +6,7 @@ from functools import partial
 
 from quota_lint.model.errors import InputError, UndecidedError
 from quota_lint.model.gaps import Gap
+from quota_lint.model.indexed import Indexed, Names
 from quota_lint.model.kyverno.rules import CLUSTER_POLICY, POLICY, POLICY_EXCEPTION, KyvernoRule, rules_of, scope_of
 from quota_lint.model.objects import POD, Object
 from quota_lint.model.pods import Pod
@@ -82,13 +83,13 @@ def _rules(context: Context) -> list[KyvernoRule]:
     found: list[KyvernoRule] = []
     for scope in (None, context.namespace.name):
         rules, gaps = _read_rules(context.cluster, scope)
-        found += rules
+        found += rules.sharing([context.namespace.name])
         context.namespace.gaps += (gap.within(context.namespace.name) for gap in gaps)
     return found
 
 
 @per_cluster
-def _read_rules(cluster: ClusterIndex, namespace: str | None) -> tuple[list[KyvernoRule], list[Gap]]:
+def _read_rules(cluster: ClusterIndex, namespace: str | None) -> tuple[Indexed[KyvernoRule], list[Gap]]:
     """Those of a namespace's Policies, or of the ClusterPolicies."""
     policies = cluster.named(None, CLUSTER_POLICY) if namespace is None else cluster.named(namespace, POLICY)
     rules: list[KyvernoRule] = []
@@ -98,7 +99,11 @@ def _read_rules(cluster: ClusterIndex, namespace: str | None) -> tuple[list[Kyve
             rules += filter(_may_change_charge, rules_of(policies[name], _exceptions(cluster)))
         except InputError as error:
             gaps.append(Gap.of(error, str(policies[name]))._replace(hides_objects=False))
-    return rules, gaps
+    return Indexed(rules, _namespaces), gaps
+
+
+def _namespaces(rule: KyvernoRule) -> Names:
+    return None if rule.written.map("mutate").get("targets") else rule.namespaces
 
 
 @per_cluster

@@ -122,7 +122,7 @@ class LiveUse:
             if (budget.cluster, name) not in self._running:
                 self._running[budget.cluster, name] = self._read(self._analysis.namespaces[budget.cluster, name], live)
             namespace, workloads, owners = self._running[budget.cluster, name]
-            for consumer in consumers(workloads, namespace, self._nowhere, quota):
+            for consumer in consumers(workloads, namespace, self._nowhere, quota, {}):
                 owner = owners[consumer.owner] if consumer.owner else None  # None for what every namespace starts with
                 for key, each in consumer.each.items():
                     amount = consumer.counts.steady * each

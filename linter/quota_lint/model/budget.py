@@ -140,17 +140,18 @@ class Budget:
     def totals(self) -> dict[str, Total]:
         """The system's keys, the capped ones, then the others that are charged. Ask only once all consumers are in."""
         if self._totals is None:
-            self._totals = totals = dict.fromkeys((*self.system.keys, *self.caps), _ZERO)
+            sums: dict[str, tuple[int, int, int, bool]] = dict.fromkeys((*self.system.keys, *self.caps), _ZERO)
             for consumer in self.consumers:
-                counts = consumer.counts
+                counts, most = consumer.counts, consumer.counts.known_ceiling
                 for key, largest in consumer.at_ceiling.items():
-                    steady, ceiling, peak, unbounded = totals.get(key, _ZERO)
-                    totals[key] = Total(
+                    steady, ceiling, peak, unbounded = sums.get(key, _ZERO)
+                    sums[key] = (
                         steady + counts.steady * consumer.each.get(key, 0),
-                        ceiling + counts.known_ceiling * largest,
-                        peak + (counts.known_ceiling + counts.surge) * largest,
+                        ceiling + most * largest,
+                        peak + (most + counts.surge) * largest,
                         unbounded or key in consumer.unbounded or (counts.ceiling is None and largest > 0),
                     )
+            self._totals = {key: Total(*each) for key, each in sums.items()}
         return self._totals
 
     def floor(self, key: str) -> Quantity:

@@ -60,13 +60,16 @@ class Counts(NamedTuple):
         """How many new units an update must start, beside this many old ones, before an old one can go."""
         if self.rollout_up_to is not None and units > self.rollout_up_to:
             return 0
-        added = {
-            Rollout.ONE_MORE: min(units, 1),
-            Rollout.ONE_ABOVE_CEILING: 1,
-            Rollout.SECOND_SET: units,
-            Rollout.WHOLE_SURGE: self.surge,
-        }
-        return added.get(self.rollout, 0)
+        match self.rollout:
+            case Rollout.ONE_MORE:
+                return min(units, 1)
+            case Rollout.ONE_ABOVE_CEILING:
+                return 1
+            case Rollout.SECOND_SET:
+                return units
+            case Rollout.WHOLE_SURGE:
+                return self.surge
+        return 0
 
     def times(self, factor: int) -> Counts:
         return self._replace(steady=self.steady * factor, ceiling=self.ceiling and self.ceiling * factor)

@@ -49,6 +49,10 @@ class Scaler(NamedTuple):
     overrides: bool = False  # it wins over the target's other autoscalers
 
 
+ScalerTarget = tuple[str, str, str]  # namespace, kind and name
+Reference = tuple[Node, Node, Origin]  # from what, to what, and on which line
+
+
 class ClusterIndex:
     """One cluster's objects, by namespace, kind and name."""
 
@@ -69,18 +73,32 @@ class ClusterIndex:
             placed[name] = [each for each in objects if each.group_kind not in scoped] if scoped else objects
             graph.add_objects(self.name, name, placed[name])
         graph.add_objects(self.name, None, self.cluster_scoped)
-        defined = self.named(None, NAMESPACE)
+        defined = graph.named(self.name, None, NAMESPACE)
         self.namespaces = {
             name: Namespace(cluster, name, placed.get(name, []), defined.get(name))
             for name in sorted(placed.keys() | defined.keys())
         }
-        self.scalers: dict[tuple[str, str, str], Scaler] = {}  # by the target's namespace, kind and name
-        self.scaled: set[tuple[str, str, str]] = set()
+        self.scalers: dict[ScalerTarget, Scaler] = {}
+        self.scaled: list[ScalerTarget] = []
+        self.references: list[Reference] = []
+        self.questions: set[tuple[GroupKind, str | None]] = set()  # the kinds that were looked up, and by which name
         self.lookups: dict[tuple[object, ...], Any] = {}  # the results of `per_cluster` functions
 
     def named(self, namespace: str | None, kind: GroupKind) -> Mapping[str, Object]:
         """The graph's objects of one kind in a namespace of this cluster, or with None in the cluster's scope."""
+        self.questions.add((kind, None))
         return self.graph.named(self.name, namespace, kind)
+
+    def one_named(self, namespace: str | None, kind: GroupKind, name: str) -> Object | None:
+        """One of those. Other clusters can then reuse the result, whatever else of that kind they have."""
+        self.questions.add((kind, name))
+        return self.graph.named(self.name, namespace, kind).get(name)
+
+    def refer(self, reference: Reference) -> None:
+        """Records it in the graph, as a reference within this cluster."""
+        self.references.append(reference)
+        source, target = (Node(kind, name, self.name, namespace) for kind, name, _, namespace in reference[:2])
+        self.graph.add(source, Relation.REFERS_TO, target, reference[2])
 
     def marked(self, objects: Iterable[Object], is_marked: Callable[[Object], bool]) -> list[Object]:
         """Broken objects are passed over here, and reported by whoever names them."""
@@ -141,18 +159,16 @@ class Context(NamedTuple):
         """The object that a reference names. A cluster-scoped one may be borrowed from elsewhere in the tree."""
         if self.cluster.definitions.is_cluster_scoped(kind):
             where = ""
-            found = self.cluster.named(None, kind).get(name.text) or self._borrow(kind, name)
+            found = self.cluster.one_named(None, kind, name.text) or self._borrow(kind, name)
         else:
             where = self.namespace.name if namespace is None else namespace
-            found = self.cluster.named(where, kind).get(name.text)
+            found = self.cluster.one_named(where, kind, name.text)
         if found:
             self.link(Node(found.kind, found.name, self.cluster.name, where), name.origin)
         return found
 
     def link(self, target: Node, origin: Origin) -> None:
-        self.cluster.graph.add(
-            self.namespace.node(self.owner.kind, self.owner.name), Relation.REFERS_TO, target, origin
-        )
+        self.cluster.refer((self.namespace.node(self.owner.kind, self.owner.name), target, origin))
 
     def unresolved(self, what: str, name: Name, effect: str, at_most: Severity = Severity.ERROR) -> None:
         message = f"{self.owner} refers to {what} {name.text}, which was not found, so {effect}"
@@ -166,7 +182,7 @@ class Context(NamedTuple):
         target = (self.namespace.name, kind or self.owner.kind, name or self.owner.name)
         if (scaler := self.cluster.scalers.get(target)) is None:
             return declared
-        self.cluster.scaled.add(target)
+        self.cluster.scaled.append(target)
         Context(scaler.owner, self.namespace, self.cluster).link(
             self.namespace.node(self.owner.kind, self.owner.name), scaler.target.origin
         )

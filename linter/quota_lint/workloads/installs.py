@@ -39,8 +39,8 @@ def find_setting(cluster: ClusterIndex, setting: Map) -> Object | None:
 @per_cluster
 def config_data(cluster: ClusterIndex, name: str, namespace_word: str) -> Map | None:
     """The data of the ConfigMap of that name, in any namespace whose own name holds the word."""
-    holders = (cluster.named(each, CONFIG_MAP) for each in cluster.namespaces if namespace_word in each)
-    return next((named[name].body.map("data") for named in holders if name in named), None)
+    found = (cluster.one_named(each, CONFIG_MAP, name) for each in cluster.namespaces if namespace_word in each)
+    return next((each.body.map("data") for each in found if each), None)
 
 
 @per_cluster

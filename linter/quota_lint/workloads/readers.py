@@ -31,9 +31,10 @@ class KindReader(NamedTuple):
 
     def read(self, context: Context) -> None:
         """Adds the object's workloads to their namespaces."""
-        if self.workloads:
-            context.namespace.workloads += self.workloads(context)
-        if self.definition and (self.definition["makes"] or "uncounted" in self.definition):
-            from quota_lint.workloads.defined.entries import read_defined
+        with context.namespace.reading(context.owner):
+            if self.workloads:
+                context.namespace.workloads += self.workloads(context)
+            if self.definition and (self.definition["makes"] or "uncounted" in self.definition):
+                from quota_lint.workloads.defined.entries import read_defined
 
-            read_defined(self.definition, context)
+                read_defined(self.definition, context)

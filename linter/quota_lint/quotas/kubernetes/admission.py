@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
 from quota_lint.model.finding import Fault
+from quota_lint.model.indexed import Indexed
 from quota_lint.model.namespace import Namespace
 from quota_lint.model.objects import CLAIM
 from quota_lint.model.workload import Workload
@@ -15,24 +17,26 @@ from quota_lint.quotas.kubernetes.gke import uncovered_critical_pods
 from quota_lint.quotas.kubernetes.limit_ranges import Limit
 from quota_lint.quotas.kubernetes.mandatory import undeclared_keys
 from quota_lint.quotas.kubernetes.mutation import Mutation
-from quota_lint.quotas.kubernetes.priorities import PriorityIndex, quota_classes, workload_classes
+from quota_lint.quotas.kubernetes.priorities import quota_classes, workload_classes
 from quota_lint.quotas.kubernetes.quota import Quota
 from quota_lint.quotas.kubernetes.validation import Objection, invalid_claim, invalid_resources, mismatched_overhead
 from quota_lint.workloads.context import ClusterIndex, Context
+from quota_lint.workloads.reuse import Reuse
 
 # The server validates these groups' pod templates as they are written, before any default could put them right.
 _VALIDATE_TEMPLATES = ("", "apps", "batch")
 
 
 def admit(
-    namespace: Namespace, cluster: ClusterIndex, limits: Sequence[Limit], quotas: Sequence[Quota]
+    namespace: Namespace, cluster: ClusterIndex, limits: Sequence[Limit], quotas: Sequence[Quota], reuse: Reuse
 ) -> list[Workload]:
     """The namespace's workloads as the server creates them. A refused pod is reported, and still sized."""
-    mutation, admitted = Mutation(namespace, cluster, limits), []
+    mutation, admitted = Mutation(namespace, cluster, limits), list[Workload]()
     counts_devices = caps_devices((key for quota in quotas for key in quota.spellings), cluster)
-    by_class = PriorityIndex(quotas, quota_classes)
-    for workload in namespace.workloads:
-        context, stored = Context(workload.owner, namespace, cluster), workload
+    by_class = Indexed(quotas, quota_classes)
+
+    def admit_one(context: Context, workload: Workload) -> None:
+        stored = workload
         if workload.pods:
             stored = mutation.stored(workload)
             workload = mutation.created(stored)
@@ -45,9 +49,15 @@ def admit(
             *_pod_refusals(workload, stored, limits),
             *_claim_refusals(workload, limits),
             *undeclared_keys(workload, by_class.sharing(workload_classes(workload))),
-            *uncovered_critical_pods(context, workload, quotas),
         ):
             namespace.report(fault)
+
+    in_force = frozenset((namespace.definition, *(each.owner for each in limits), *(each.owner for each in quotas)))
+    for workload in namespace.workloads:
+        context = Context(workload.owner, namespace, cluster)
+        key = id(workload), in_force, mutation.autoscaler_of(workload)
+        reuse.run(key, context, admitted, partial(admit_one, context, workload))
+        namespace.faults += map(namespace.placed, uncovered_critical_pods(context, admitted[-1], quotas))
     return admitted
 
 

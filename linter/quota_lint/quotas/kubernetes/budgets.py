@@ -9,14 +9,15 @@ from quota_lint.config.settings import Version
 from quota_lint.model.analysis import Address
 from quota_lint.model.budget import Budget, System
 from quota_lint.model.graph import Relation, object_node
+from quota_lint.model.indexed import Indexed
 from quota_lint.model.namespace import Namespace
 from quota_lint.model.typos import closest
 from quota_lint.model.workload import Workload
 from quota_lint.quotas.kubernetes.admission import admit
-from quota_lint.quotas.kubernetes.consumers import consumers
+from quota_lint.quotas.kubernetes.consumers import KnownConsumers, consumers
 from quota_lint.quotas.kubernetes.keys import Ignored
 from quota_lint.quotas.kubernetes.limit_ranges import Limit
-from quota_lint.quotas.kubernetes.priorities import PriorityIndex, quota_classes, workload_classes
+from quota_lint.quotas.kubernetes.priorities import quota_classes, workload_classes
 from quota_lint.quotas.kubernetes.quota import NO_QUOTA, Quota, ignored_key
 from quota_lint.quotas.kubernetes.rancher import check_projects
 from quota_lint.quotas.kubernetes.reading import Readings, read_quotas_and_limits
@@ -24,10 +25,11 @@ from quota_lint.quotas.kubernetes.spanning import AppliedQuota, apply_spans, nam
 from quota_lint.quotas.kubernetes.tenancy import read_spans
 from quota_lint.quotas.kubernetes.unknown_kinds import report_unknown
 from quota_lint.workloads.context import ClusterIndex
+from quota_lint.workloads.reuse import Reuse
 
 KUBERNETES = System("kubernetes", "the rest are refused")
 
-Admitted = dict[Namespace, PriorityIndex[Workload]]
+Admitted = dict[Namespace, Indexed[Workload]]
 
 _WELL_KNOWN_KEYS = ("requests.nvidia.com/gpu", "requests.amd.com/gpu", "requests.google.com/tpu")
 
@@ -37,21 +39,28 @@ class Assessment(NamedTuple):
     admitted: dict[Address, list[Workload]]
 
 
+class _Shared(NamedTuple):
+    """What one cluster's assessment leaves for the next."""
+
+    readings: Readings
+    admissions: Reuse
+    consumers: KnownConsumers
+
+
 def assess_clusters(clusters: Iterable[ClusterIndex], unplaced: Namespace, version: Version) -> Assessment:
     """`unplaced` holds the quotas that land nowhere, and is told what is wrong with those of no one namespace."""
-    readings: Readings = {}
-    assessment = Assessment([], {})
+    assessment, shared = Assessment([], {}), _Shared({}, Reuse(), {})
     read_quotas_and_limits(unplaced, version)
     for span in read_spans(unplaced.objects, unplaced):
         span.read(unplaced, version)
     for cluster in clusters:
-        budgets, admitted = _assess_cluster(cluster, unplaced, readings)
+        budgets, admitted = _assess_cluster(cluster, unplaced, shared)
         assessment.budgets.extend(budgets)
         assessment.admitted.update(((cluster.name, each.name), [*found.items]) for each, found in admitted.items())
     return assessment
 
 
-def _assess_cluster(cluster: ClusterIndex, unplaced: Namespace, readings: Readings) -> tuple[list[Budget], Admitted]:
+def _assess_cluster(cluster: ClusterIndex, unplaced: Namespace, shared: _Shared) -> tuple[list[Budget], Admitted]:
     applied = apply_spans(cluster, unplaced)
     reaching: dict[Namespace, list[AppliedQuota]] = {}
     for each in applied:
@@ -60,15 +69,18 @@ def _assess_cluster(cluster: ClusterIndex, unplaced: Namespace, readings: Readin
     budgets: list[Budget] = []
     admitted: Admitted = {}
     for namespace in cluster.namespaces.values():
-        own, limits = read_quotas_and_limits(namespace, cluster.config.kubernetes_version, readings)
+        own, limits = read_quotas_and_limits(namespace, cluster.config.kubernetes_version, shared.readings)
         quotas = own + [quota for each in reaching.get(namespace, ()) for quota in each.quotas]
         limits += [limit for each in reaching.get(namespace, ()) for limit in each.limits]
-        admitted[namespace] = PriorityIndex(admit(namespace, cluster, limits, quotas), workload_classes)
+        admitted[namespace] = Indexed(admit(namespace, cluster, limits, quotas, shared.admissions), workload_classes)
         _record_limits(cluster, namespace, limits)
         report_unknown(namespace, cluster, [key for quota in quotas for key in quota.spellings])
         if quotas and not limits and not any(map(_depends_on_sizes, quotas)):
             namespace.gaps = [gap for gap in namespace.gaps if not gap.only_sizes]
-        found = (_budget(quota, cluster, [namespace], admitted) for quota in (own if quotas else [NO_QUOTA]))
+        found = (
+            _budget(quota, cluster, [namespace], admitted, shared.consumers)
+            for quota in (own if quotas else [NO_QUOTA])
+        )
         budgets += (budget for budget in found if budget.owner or budget.consumers)
     budgets += (budget for each in applied for budget in _spanning_budgets(cluster, each, admitted))
     check_projects(cluster, budgets)
@@ -85,7 +97,7 @@ def _spanning_budgets(cluster: ClusterIndex, applied: AppliedQuota, admitted: Ad
     span, namespaces = applied.span, applied.namespaces
     for number, quota in enumerate(applied.quotas, 1):
         for group in [namespaces] if span.summed else [[each] for each in namespaces]:
-            budget = _budget(quota, cluster, group, admitted)
+            budget = _budget(quota, cluster, group, admitted, {})
             if len(applied.quotas) > 1:
                 budget.name, budget.title = f"{budget.name} (item {number})", f"{budget.title} (item {number})"
             if span.summed:
@@ -95,14 +107,16 @@ def _spanning_budgets(cluster: ClusterIndex, applied: AppliedQuota, admitted: Ad
         yield namespace_budget(cluster, applied, span.namespace_cap)
 
 
-def _budget(quota: Quota, cluster: ClusterIndex, namespaces: Sequence[Namespace], admitted: Admitted) -> Budget:
+def _budget(
+    quota: Quota, cluster: ClusterIndex, namespaces: Sequence[Namespace], admitted: Admitted, known: KnownConsumers
+) -> Budget:
     budget = Budget(KUBERNETES, cluster.name, namespaces[0].name, quota.owner, quota.caps)
     budget.unknown_caps = [key for keys in quota.spellings.values() for key in keys if key not in quota.caps]
     budget.namespaces = [namespace.name for namespace in namespaces]
     budget.consumers = [
         each._replace(name=f"{namespace.name}/{each.name}") if len(namespaces) > 1 else each
         for namespace in namespaces
-        for each in consumers(admitted[namespace].sharing(quota_classes(quota)), namespace, cluster, quota)
+        for each in consumers(admitted[namespace].sharing(quota_classes(quota)), namespace, cluster, quota, known)
     ]
     _report_misspelt_resources(budget, namespaces[0])
     return budget

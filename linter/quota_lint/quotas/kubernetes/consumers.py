@@ -23,11 +23,19 @@ from quota_lint.workloads.context import ClusterIndex
 
 T = TypeVar("T")
 
+# One run's, since many clusters share a workload and a quota. It is keyed by their ids, so it keeps them too.
+KnownConsumers = dict[tuple[int, int], tuple[Consumer | None, Workload, Quota]]
+
 
 def consumers(
-    admitted: Iterable[Workload], namespace: Namespace, cluster: ClusterIndex, quota: Quota
+    admitted: Iterable[Workload], namespace: Namespace, cluster: ClusterIndex, quota: Quota, known: KnownConsumers
 ) -> Iterator[Consumer]:
-    yield from one_step_at_a_time(filter(None, (workload_consumer(workload, quota) for workload in admitted)))
+    def consumer_of(workload: Workload) -> Consumer | None:
+        if (key := (id(workload), id(quota))) not in known:
+            known[key] = workload_consumer(workload, quota), workload, quota
+        return known[key][0]
+
+    yield from one_step_at_a_time(filter(None, map(consumer_of, admitted)))
     if quota.owner is None or quota.scopes:  # a scope matches only pods or claims
         return
     for owner, charge in object_charges(namespace, cluster, quota.spellings):

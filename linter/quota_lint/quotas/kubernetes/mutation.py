@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from quota_lint.model.namespace import Namespace
+from quota_lint.model.objects import Object
 from quota_lint.model.pods import Amount, Pod
 from quota_lint.model.requests import Request
 from quota_lint.model.workload import Workload
@@ -23,7 +24,12 @@ class Mutation:
         self._defaults = container_defaults(limits, namespace)
         self._maximum = _lowest_maximum(limits)
         self._autoscalers = autoscalers_by_target(namespace, cluster)
-        self._request: Request | None = None
+        first = next((each.owner for each in namespace.workloads if each.pods), None)
+        self._request = _namespace_request(Context(first, namespace, cluster)) if first else None
+
+    def autoscaler_of(self, workload: Workload) -> Object | None:
+        """The VerticalPodAutoscaler that targets it."""
+        return found.owner if (found := self._autoscalers.get(workload.owner)) else None
 
     def stored(self, workload: Workload) -> Workload:
         """The workload with its templates as the server stores them."""
@@ -48,25 +54,25 @@ class Mutation:
         return self._run(steps.again, workload, with_defaults(changed, *self._defaults))
 
     def _run(self, steps: Iterable[PodMutation], workload: Workload, pod: Pod, *, is_pod: bool = True) -> Pod:
+        assert self._request  # there is one wherever there is a pod
         context = Context(workload.owner, self._namespace, self._cluster)
-        namespace = self._namespace_request(context)
         with self._namespace.reading(workload.owner):
             for step in steps:
-                if (changed := step(context, namespace, pod)) is not pod:
+                if (changed := step(context, self._request, pod)) is not pod:
                     pod = with_implied_requests(changed) if is_pod else changed
         return pod
 
-    def _namespace_request(self, context: Context) -> Request:
-        """The Namespace as the server stores it. It is made for the first pod, and kept."""
-        if self._request is None:
-            name, origin = self._namespace.name, context.owner.origin
-            self._request = Request.for_namespace(name, None, origin)
-            if manifest := self._namespace.definition:
-                with self._namespace.reading(manifest):
-                    self._request = Request.for_namespace(name, manifest, origin)
-            for step in steps_in(self._cluster).on_namespace:
-                self._request = step(context, self._request)
-        return self._request
+
+def _namespace_request(context: Context) -> Request:
+    """The Namespace as the server stores it. Where it has no manifest, the context's owner is blamed."""
+    owner, namespace, cluster = context
+    request = Request.for_namespace(namespace.name, None, owner.origin)
+    if manifest := namespace.definition:
+        with namespace.reading(manifest):
+            request = Request.for_namespace(namespace.name, manifest, owner.origin)
+    for step in steps_in(cluster).on_namespace:
+        request = step(context, request)
+    return request
 
 
 def _lowest_maximum(limits: Iterable[Limit]) -> dict[str, Amount]:

@@ -79,7 +79,7 @@ def _told(group: list[Judged]) -> list[Judged]:
     told = list({each.fault.topic: each for each in reversed(led)}.values()) or group[:1]
     told.sort(key=_worst_first)
     topics, fixes = {each.fault.topic for each in told}, {each.fault.fix for each in told}
-    own = (each for each in group if each.fault.owner is first.owner and _address(each.fault) == _address(first))
+    own = (each for each in group if each.fault.owner is first.owner and each.fault.address == first.address)
     return [*told, *islice((each for each in own if each.fault.topic not in topics and each.fault.fix not in fixes), 1)]
 
 
@@ -105,7 +105,7 @@ def _joined(clauses: list[str]) -> str:
 def _also_affected(group: list[Judged]) -> str:
     """The end of the message: the other objects that the cause hits, and whose figures it gives if they differ."""
     first = group[0].fault
-    here = [each for each in group if _address(each.fault) == _address(first)]
+    here = [each for each in group if each.fault.address == first.address]
     ending = ""
     if others := sorted({str(each.fault.owner) for each in here if each.fault.owner} - {str(first.owner)}):
         ending = f"; this line affects {counted(len(others), 'more object')}: {listed(others, most=2)}"
@@ -119,10 +119,6 @@ def _also_affected(group: list[Judged]) -> str:
 
 def _wording(each: Judged) -> Hashable:
     return each.fault.message, *(label.message for label in each.related)
-
-
-def _address(fault: Fault) -> tuple[str, str]:
-    return fault.cluster, fault.namespace
 
 
 def _named(fault: Fault, with_cluster: bool) -> str:

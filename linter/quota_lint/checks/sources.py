@@ -18,7 +18,7 @@ from quota_lint.source.tree import join, lineage
 
 class DeployedPaths:
     def __init__(self, analysis: Analysis) -> None:
-        self._clusters = analysis.fleet.clusters
+        self._fleet = analysis.fleet
         self._graph = analysis.graph
         self._dominators: dict[Node, dict[Node, Node]] = {}
         self._demand: dict[Budget, dict[str, set[Node]]] = {}  # by the workloads' file, and under "" for all
@@ -78,16 +78,14 @@ class DeployedPaths:
 
     @cached_property
     def _object_sources(self) -> dict[tuple[str, Object | None], Node]:
-        return {
-            (cluster.name, one): node for cluster in self._clusters for one, node in cluster.object_sources().items()
-        }
+        return self._fleet.object_sources()
 
     @cached_property
     def _releases(self) -> dict[tuple[str, Object], tuple[str, Object]]:
         """By cluster and object, the cluster and object of its deployer."""
         landed = {
             object_node(one, cluster.name, namespace): (cluster.name, one)
-            for cluster in self._clusters
+            for cluster in self._fleet.clusters
             for namespace, objects in cluster.namespaces.items()
             for one in objects
         }

@@ -115,7 +115,7 @@ def _obstacle(path: str) -> str:
 
 
 def _is_input(path: str, project: Project) -> bool:
-    """By the file and not its name, so that no link hides it."""
+    """Whether the run has read this file. It goes by the file and not its name, so that no link hides it."""
     if not (file := _file_id(path)) or not os.path.getsize(path):
         return False
     reader = project.reader
@@ -130,7 +130,7 @@ def _is_input(path: str, project: Project) -> bool:
 
 
 def _only_lies_in_chart(name: str, project: Project) -> bool:
-    """Helm is handed every file of a chart's folder, the last run's report included."""
+    """Whether a file was read only because Helm gets all of a chart's folder, as the last run's report may be."""
     path = PurePosixPath(name)
     if name in project.reader.texts or path.suffix not in _REPORT_SUFFIXES or "templates" in path.parts:
         return False

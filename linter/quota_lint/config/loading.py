@@ -55,7 +55,7 @@ def parse_version(text: str) -> Version:
 
 
 def load_config(reader: Reader, path: str, folder: str) -> Config:
-    """`folder` is what the config's paths are relative to."""
+    """The config in the file `path`, whose own paths are relative to `folder`."""
     return read_config(reader, reader.settings(path, Dialect.KUSTOMIZE), folder)  # in which `off` is a word
 
 
@@ -110,7 +110,7 @@ class _Loader:
                 yield External(self._path(entry, origin), origin, cluster)
 
     def _clusters(self, settings: Map) -> tuple[ClusterSettings, ...]:
-        """Each OSC Shoot with folders is a cluster too."""
+        """The clusters that the config describes. Each OSC Shoot with folders is one too."""
         stated, shoots = settings.map("clusters"), settings.map("osc", "shoots")
         return tuple(
             ClusterSettings(

@@ -55,13 +55,13 @@ class LoneCharts:
         return [each for node in nodes if node.kind == "chart" for each in (node, *self._environments(node))]
 
     def start(self, charts: list[Node]) -> None:
-        """Has Helm render them in the background, for a later `load`."""
+        """Has Helm render these charts in the background, for a later `load`."""
         for node in charts:
             if isinstance(release := self._release(node, "", self._config.namespace), Release):
                 self._helm.start(release)
 
     def load(self, charts: list[Node], cluster: str, namespace: str) -> dict[Node, Bundle]:
-        """Their bundles. Defaults that lack a value are left out where an environment's file completes them."""
+        """The bundles of these charts. Defaults that lack a value are left out if an environment completes them."""
         prepared = {node: self._release(node, cluster, namespace) for node in charts}
         releases = {node: each for node, each in prepared.items() if isinstance(each, Release)}
         rendered = dict(zip(releases, self._helm.render(list(releases.values())), strict=True))
@@ -76,7 +76,7 @@ class LoneCharts:
         return bundles
 
     def _environments(self, chart: Node) -> list[Node]:
-        """None where the config already gives the chart one of its values files."""
+        """A node for each environment's values file. Empty if the config already gives the chart one of them."""
         tree, graph = self._loader.reader.tree, self._loader.includes.graph
         names = filter(_ENVIRONMENT_VALUES.fullmatch, sorted(tree.entries(chart.name)))
         files = [join(chart.name, name) for name in names if words(name).isdisjoint(_NO_ENVIRONMENT)]

@@ -42,3 +42,7 @@ class Fleet(NamedTuple):
     left_out_by_name: list[str]  # the folders and files that are taken for examples, tests or copies
     files: Callable[[], list[FileRole]]  # works out the role of every file, which most commands do not need
     releases: Collection[tuple[str, str, str, str]]  # each Helm release's chart, local folder if any, name and cluster
+
+    def object_sources(self) -> dict[tuple[str, Object | None], Node]:
+        """By cluster and object, the overlay, chart, folder or file that deploys it. No key has None."""
+        return {(each.name, one): node for each in self.clusters for one, node in each.object_sources().items()}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from posixpath import commonprefix
 
 from quota_lint.model.regex import regex
 
@@ -35,8 +36,8 @@ def _stubs(name: str) -> set[str]:
 def _is_typo(one: str, other: str) -> bool:
     if _SEPARATORS.sub("", one) == _SEPARATORS.sub("", other):
         return True
-    start = _shared_start(one, other)
-    end = _shared_start(one[start:][::-1], other[start:][::-1])
+    start = len(commonprefix([one, other]))
+    end = len(commonprefix([one[start:][::-1], other[start:][::-1]]))
     written, wanted = one[start : len(one) - end], other[start : len(other) - end]
     if not (written + wanted).isalpha():  # gp2 is no typo for gp3
         return False
@@ -44,7 +45,3 @@ def _is_typo(one: str, other: str) -> bool:
     if len(written) == len(wanted) == 1:
         return len(word) >= _SHORT_WORD
     return len(word) >= 3 and (len(written + wanted) == 1 or (len(written) == 2 and written == wanted[::-1]))
-
-
-def _shared_start(one: str, other: str) -> int:
-    return next((at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))

@@ -40,7 +40,7 @@ def title(budget: Budget) -> str:
 
 
 def movement(budget: Budget, shift: Shift) -> str:
-    """`ci: requests.cpu 48.6 -> 64.6 of 50`, at the ceiling. The steady state is added if it moved otherwise."""
+    """How a key moved at the ceiling: `ci: requests.cpu 48.6 -> 64.6 of 50`; and the steady state, if otherwise."""
     key, before, after = shift
     steady, ceiling, cap = figures(shift, "->")
     text = f"{ceiling} of {cap}" if before.hard == after.hard else f"{ceiling}, cap {cap}"

@@ -15,7 +15,7 @@ _FIX = f"pipe the output of `oc process` to `quota-lint - .`, and {EXCLUDE_FIX}"
 
 
 def template(context: Context) -> Iterable[Workload]:
-    """An object goes to the namespace that it names, else to the Template's. A parameter may name any."""
+    """A gap in each namespace that a Template's objects go to: their own, else its. A parameter may name any."""
     owner, cluster = context.owner, context.cluster
     for held in map(Object.of, owner.body.maps("objects")):
         if held.group_kind == CLAIM or cluster.definitions.may_run_pods(held.group_kind):

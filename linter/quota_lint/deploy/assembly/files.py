@@ -24,7 +24,7 @@ _Verdict = tuple[Role, str]
 
 def file_roles(clusters: list[Cluster], placement: Placement, context: DeployContext) -> list[FileRole]:
     """Every file that was scanned or built from, in path order. It parses what the run had no need to."""
-    return _Accounts(clusters, placement, context).roles()
+    return _FileRoles(clusters, placement, context).roles()
 
 
 def left_out_by_name(placement: Placement, context: DeployContext) -> list[str]:
@@ -36,7 +36,7 @@ def left_out_by_name(placement: Placement, context: DeployContext) -> list[str]:
     return sorted(found)
 
 
-class _Accounts:
+class _FileRoles:
     def __init__(self, clusters: list[Cluster], placement: Placement, context: DeployContext) -> None:
         self._context = context
         self._reader = context.loader.reader

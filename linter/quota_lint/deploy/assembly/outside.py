@@ -47,8 +47,8 @@ def quotas_outside(clusters: list[Cluster], context: DeployContext) -> Iterator[
         by_namespace.setdefault(quota.namespace, []).append(quota)
     is_named = False
     for cluster, name, origin in lacking:
-        stages, found = environments.of(cluster.name), by_namespace.get(name, []) if name else []
-        if match := next((one for one in found if not environments_differ(stages, environments.of(one.path))), None):
+        envs, found = environments.of(cluster.name), by_namespace.get(name, []) if name else []
+        if match := next((one for one in found if not environments_differ(envs, environments.of(one.path))), None):
             message = f"namespace {name} has a quota in {match.file}, which is outside the paths given"
             fix, is_named = f"add {match.path} as a PATH, or check the whole repository", True
             gap = Gap(Cause.QUOTA_OUTSIDE_PATH, message, origin, fix, holds_quota=True, hides_defaults=False)

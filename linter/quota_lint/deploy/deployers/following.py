@@ -63,7 +63,7 @@ def _follow(entry_points: list[EntryPoint], context: DeployContext, tools: Tools
 def _stated_entry_point(
     settings: ClusterSettings, share: StatedFiles, used: set[str], context: DeployContext, tools: Tools
 ) -> EntryPoint:
-    """`used` holds the paths that the deployers which start from a file use for other clusters."""
+    """The entry point of a cluster that the config states. `used` are the paths that helmfile uses for others."""
     loader, nodes, gaps = context.loader, [], list(share.gaps)
     for path in settings.paths:
         if (node := loader.node(path)).kind in ("overlay", "chart"):
@@ -122,7 +122,7 @@ def _follow_found(context: DeployContext, tools: Tools, stated: list[Traversal],
 
 
 def _without_switched_off(traversals: list[Traversal]) -> list[Traversal]:
-    """Where none is known to be a whole cluster, one that reaches more paths may switch off one that reaches fewer."""
+    """The traversals, less those that one with more paths switches off, if none is known to be a whole cluster."""
     largest: dict[str, int] = {}  # for each path, the most paths that a traversal which reaches it reaches
     for traversal in traversals:
         for path in traversal.reached - {"."}:

@@ -23,7 +23,7 @@ class StatedFiles(NamedTuple):
 
 
 def share_of(settings: ClusterSettings, entry_points: list[EntryPoint]) -> StatedFiles:
-    """Of each file, a cluster takes what is sent to its name; else what is sent to no name, or to the only one."""
+    """What a stated cluster takes of each file: what is sent to its name; else to no name, or to the only one."""
     by_file: dict[str, dict[str, Object]] = defaultdict(dict)
     for cluster, one in (each for entry_point in entry_points for each in entry_point.deployers):
         if any(is_within(one.origin.path, path) for path in settings.paths):

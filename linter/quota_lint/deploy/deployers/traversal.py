@@ -152,7 +152,7 @@ class Traversal:
         )
 
     def _start_from(self, bundle: Bundle) -> None:
-        """Flux's own Kustomization goes first: it may deploy the rest of its bundle, with variables filled in."""
+        """Deploys a bundle of the entry point. Flux's own Kustomization goes first, as it may deploy the rest."""
         if bundle.node.name in self.reached:
             return
         is_new = bundle.node.name not in self.started

@@ -55,7 +55,7 @@ class Scan:
         return False
 
     def worth_reading(self, files: Iterable[str]) -> list[str]:
-        """Those of these files that may hold objects, in any format.
+        """The files that may hold objects, in any format.
 
         A link counts where it lies. A folder whose files are all linked to only serves those links, and is left out.
         """
@@ -64,8 +64,8 @@ class Scan:
         linked = {real for link, real in targets.items() if parent(real) != parent(link)}
         own = {parent(file) for file in found if file not in linked} if linked else set()
         beside = {link: real for link, real in targets.items() if parent(real) == parent(link)}
-        twins = {link for link, real in beside.items() if self._reader.tree.is_file(real) and has_input_name(real)}
-        return [file for file in found if file not in twins and (file not in linked or parent(file) in own)]
+        aliases = {link for link, real in beside.items() if self._reader.tree.is_file(real) and has_input_name(real)}
+        return [file for file in found if file not in aliases and (file not in linked or parent(file) in own)]
 
     def target(self, link: str) -> str:
         """The path that a link leads to."""

@@ -46,18 +46,18 @@ def surpluses(budget: Budget, headroom: Headroom) -> dict[str, Quantity]:
 
 
 def _counts_objects(key: str) -> bool:
-    """Objects made at run time count against such a cap too, so its use is not known."""
+    """Whether a key counts objects. Those made at run time count too, so its use is not known."""
     key = canonical(key)
     return key == "pods" or key.startswith(("count/", "services.")) or key.endswith("persistentvolumeclaims")
 
 
 def rounded(amount: Quantity, key: str) -> Quantity:
-    """Coarser than a raise, so that a new quota outlasts small changes: 25 for 23, 52Gi for 50.3Gi."""
+    """An amount rounded up so that a new quota outlasts small changes: 25 for 23, 52Gi for 50.3Gi."""
     steps, unit = (_BYTE_STEPS, GIBI) if counts_bytes(key) else (_STEPS, ONE)
     coarsest = unit * 10 ** max(len(str(amount // unit)) - 2, 0)
     return round_up(amount, next((step for top, step in steps if amount <= top), coarsest))
 
 
 def spelled(amount: Quantity, key: str) -> str:
-    """In the units that every system reads: Kairon's end at Ti."""
+    """An amount as text, in units that every system reads: Kairon's end at Ti."""
     return f"{amount // GIBI}Gi" if counts_bytes(key) and amount >= _PEBI else show_quantity(amount, key)

@@ -24,19 +24,19 @@ class PatchHosts:
     """The overlays and Flux Kustomizations that the quotas of one run pass through."""
 
     def __init__(self, analysis: Analysis) -> None:
-        self._graph, self._clusters = analysis.graph, analysis.fleet.clusters
+        self._graph, self._fleet = analysis.graph, analysis.fleet
         self._beneath = cache(lambda node: set(self._graph.beneath([node], *PARTS)))
         self._above = cache(lambda node: set(self._graph.above([node], *PARTS)))
 
     def hosts(self, budget: Budget, key: str) -> list[Host]:
-        """Those whose patch would have the last word on a cap, the nearest to the quota first."""
+        """The hosts whose patch would have the last word on a cap, the nearest to the quota first."""
         cap = budget.caps[key].origin
         if not (top := self._tops.get((budget.cluster, budget.owner))):
             return []
         return [*(self._overlays(top, budget, cap) if self._holder(top, cap.path) else ()), *self._deployer(budget)]
 
     def passed(self, budget: Budget) -> dict[Host, bool] | None:
-        """All that a quota may pass through, and whether it has its final namespace there. None if nothing is known."""
+        """The hosts that a quota may pass through, and whether it has its final namespace in each. None if unknown."""
         if not (top := self._tops.get((budget.cluster, budget.owner))):
             return None
         overlays = self._overlays(top, budget)
@@ -49,7 +49,7 @@ class PatchHosts:
         return not isinstance(host, Node) or whole._above(host) <= self._beneath(top)
 
     def _overlays(self, top: Node, budget: Budget, *more: Origin) -> list[Node]:
-        """A base may be included many times, so the overlays that named the quota tell which inclusion this is."""
+        """The overlays that this copy of a quota passes through. Those that named it tell a base's copies apart."""
         holders = {self._holder(top, origin.path) for origin in (*_naming(budget), *more)}
         common, *others = sorted([self._beneath(top), *(self._above(each) for each in holders if each)], key=len)
         overlays = (node for node in common if node.kind == "overlay" and all(node in each for each in others))
@@ -68,9 +68,7 @@ class PatchHosts:
 
     @cached_property
     def _tops(self) -> dict[tuple[str, Object | None], Node]:
-        return {
-            (cluster.name, one): node for cluster in self._clusters for one, node in cluster.object_sources().items()
-        }
+        return self._fleet.object_sources()
 
     @cached_property
     def _deployers(self) -> dict[tuple[str, Object | None], Node]:

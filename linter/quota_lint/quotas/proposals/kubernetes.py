@@ -22,7 +22,7 @@ from quota_lint.quotas.proposals.proposal import (
     NEW_QUOTA,
     NOT_LOWERED,
     NOTHING_TO_CAP,
-    Noted,
+    Commented,
     Proposal,
     ProposedObject,
     Terms,
@@ -40,7 +40,7 @@ _FIRST = ("pods", "requests.cpu", "requests.memory", "limits.cpu", "limits.memor
 
 
 def resource_quota(budget: Budget, analysis: Analysis, terms: Terms) -> Proposal:
-    """It takes the place of the budget's own quota, so it has that one's name, scopes, keys and spellings."""
+    """The quota that replaces the budget's own, so it has that one's name, scopes, keys and spellings."""
     scopes, workloads = _scopes(budget), list(_covered(budget, analysis))
     unread = _unread_caps(budget)
     dropped = {key: reason for key in (*budget.caps, *unread) if (reason := _inapplicable(budget, key, scopes))}
@@ -53,8 +53,10 @@ def resource_quota(budget: Budget, analysis: Analysis, terms: Terms) -> Proposal
 
     name = budget.name or NEW_QUOTA
     hard = sized(budget, name, [key for key in (*kept, *new) if key not in dropped], terms, refusing | unbounded)
-    hard |= {key: never_lowered(budget, key, hard[key], KEPT_FOR_OBJECTS) for key in filter(_counts_objects, hard)}
-    hard |= {key: Noted(unread[key], "as it was: it is filled in elsewhere") for key in kept if unread.get(key)}
+    hard |= {
+        key: never_lowered(budget, key, hard[key], KEPT_FOR_OBJECTS) for key in filter(_counts_unseen_objects, hard)
+    }
+    hard |= {key: Commented(unread[key], "as it was: it is filled in elsewhere") for key in kept if unread.get(key)}
     dropped |= {key: "its value cannot be read" for key in kept if key not in hard}
     notes = [
         *explained(budget, "Kept, but pods are refused", refusing),
@@ -75,21 +77,21 @@ def _offering_defaults(
     proposal: Proposal, budget: Budget, lacking: Mapping[str, Lacking], refusing: Collection[str]
 ) -> Proposal:
     """Adds the LimitRange that supplies what containers leave out. `refusing` are the keys that are capped anyway."""
-    curable = {keys.canonical(key): [container for _, container in found] for key, found in lacking.items()}
+    to_default = {keys.canonical(key): [container for _, container in found] for key, found in lacking.items()}
     # A default CPU limit throttles, so it is offered only to those who have chosen to cap CPU limits.
     if "limits.cpu" not in refusing:
-        curable.pop("limits.cpu", None)
+        to_default.pop("limits.cpu", None)
     elif any(runs_unlimited_docker(pod) for workload, _ in lacking["limits.cpu"] for pod in workload.pods):
-        del curable["limits.cpu"]
+        del to_default["limits.cpu"]
         proposal = proposal._replace(notes=[*proposal.notes, f"Before you apply it, {DOCKER_FIX}."])
-    if not curable:
+    if not to_default:
         return proposal
-    opening = "Set those values in the containers, or" if refusing else f"To cap {listed(curable)} too,"
+    opening = "Set those values in the containers, or" if refusing else f"To cap {listed(to_default)} too,"
     offer = (
         f"{opening} check these defaults against what the containers use, "
         "add this LimitRange, and run `quota-lint size --emit` again:"
     )
-    spec = {"limits": [needed_defaults(curable)]}
+    spec = {"limits": [needed_defaults(to_default)]}
     return proposal._replace(offer=offer, optional=manifest_for(budget, "v1", "LimitRange", _NEW_LIMIT_RANGE, spec))
 
 
@@ -177,6 +179,6 @@ def _unsafe_to_add(budget: Budget, key: str, workloads: Sequence[Workload], lack
     return ""
 
 
-def _counts_objects(key: str) -> bool:
+def _counts_unseen_objects(key: str) -> bool:
     """Controllers make ReplicaSets, Secrets and the like that no manifest shows."""
     return key != "count/pods" and keys.canonical(key).startswith(("count/", "services."))

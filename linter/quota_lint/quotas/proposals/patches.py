@@ -17,6 +17,7 @@ from quota_lint.model.graph import Node
 from quota_lint.model.objects import Object
 from quota_lint.model.origin import Origin
 from quota_lint.model.values import Map, Seq
+from quota_lint.quotas.kubernetes.budgets import KUBERNETES
 from quota_lint.quotas.proposals import planner
 from quota_lint.quotas.proposals.hosts import Host, PatchHosts
 from quota_lint.render.kustomize.kustomization import find_kustomization
@@ -93,7 +94,7 @@ class Patches:
             return None
         name = _first_name(owner)
         is_ambiguous = len(self._namespaces.get((host, owner.kind, name), ())) > 1
-        is_number = type(found[1]) is int and budget.system.name != "kubernetes"
+        is_number = type(found[1]) is int and budget.system is not KUBERNETES
         return PatchedCap(host, owner.kind, name, owner.namespace * is_ambiguous, found[0], is_number)
 
     def _holder(self, host: Host) -> Map | None:
@@ -111,7 +112,7 @@ class Patches:
 
     @cached_property
     def _namespaces(self) -> dict[tuple[Host, str, str], set[str]]:
-        """Those in which one cluster has a quota of some kind and name, by way of a host."""
+        """The namespaces in which one cluster has a quota of some kind and name by way of a host, if several."""
         found: dict[tuple[Host, str, str, str], set[str]] = {}
         for budget, routes in self._routes.items():
             cluster, kind, name, namespace = _identity(budget)

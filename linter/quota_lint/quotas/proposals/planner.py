@@ -81,7 +81,7 @@ def declined_changes(changes: Iterable[Change], trial: DraftCheck) -> dict[Chang
 
 
 def _blamed(batch: list[Change], objections: Objections) -> dict[Change, str]:
-    """Those that are alone in a namespace where something went wrong."""
+    """The changes that are alone in a namespace where something went wrong, each with the objection."""
     if len(batch) == 1:
         return {batch[0]: next(iter(objections.values()))}
     suspects: dict[Address, list[Change]] = {}

@@ -22,7 +22,7 @@ NOTHING_TO_CAP = "No key is left to cap."
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"  # it holds the old caps
 
 
-class Noted(NamedTuple):
+class Commented(NamedTuple):
     """A value in a manifest, and where it comes from."""
 
     value: str | int
@@ -43,7 +43,7 @@ class Terms(NamedTuple):
 
 
 def manifest_for(budget: Budget, api_version: str, kind: str, name: str, spec: ProposedObject) -> ProposedObject:
-    """One that replaces the budget's own object keeps its labels and annotations."""
+    """A manifest around `spec`. If it replaces the budget's own object, it keeps its labels and annotations."""
     metadata: dict[str, Any] = {"name": name, "namespace": budget.namespace} if budget.namespace else {"name": name}
     if (old := budget.owner) and old.kind == kind:
         for field, entries in (("labels", old.labels), ("annotations", old.annotations)):
@@ -52,7 +52,9 @@ def manifest_for(budget: Budget, api_version: str, kind: str, name: str, spec: P
     return {"apiVersion": api_version, "kind": kind, "metadata": metadata, "spec": spec}
 
 
-def sized(budget: Budget, name: str, keys: Sequence[str], terms: Terms, unknown: Collection[str]) -> dict[str, Noted]:
+def sized(
+    budget: Budget, name: str, keys: Sequence[str], terms: Terms, unknown: Collection[str]
+) -> dict[str, Commented]:
     """The caps for a quota of this name. None is lowered on the strength of a total that is `unknown` or partial.
 
     Reserved room counts only against a cap, so each new cap draws its share.
@@ -61,7 +63,7 @@ def sized(budget: Budget, name: str, keys: Sequence[str], terms: Terms, unknown:
     new_caps = {key: Cap(0, origin) for key in keys if key not in budget.caps}
     trial = Budget(budget.system, budget.cluster, budget.namespace, caps=new_caps)
     trial.name, trial.namespaces, trial.consumers = name, budget.namespaces, list(budget.consumers)
-    list(reserve(terms.reservations, [trial]))
+    reserve(terms.reservations, [trial])
     trial.caps = {**budget.caps, **new_caps}
     return {
         key: _sized(trial, key, terms.headroom, is_known=key not in unknown and not terms.is_partial)
@@ -89,15 +91,15 @@ def explained(budget: Budget, verdict: str, reasons: Mapping[str, str]) -> list[
     return [f"{verdict}: {listed(names)}, because {reason}." for reason, names in keys.items()]
 
 
-def _sized(budget: Budget, key: str, headroom: Headroom, *, is_known: bool) -> Noted:
+def _sized(budget: Budget, key: str, headroom: Headroom, *, is_known: bool) -> Commented:
     if not (amount := wanted(budget, key, headroom)):
-        return Noted(spelled(budget.caps[key].amount, key), KEPT_UNUSED if is_known else KEPT_FOR_UNKNOWN)
-    proposed = Noted(spelled(rounded(amount, key), key), ceiling_comment(budget, key))
+        return Commented(spelled(budget.caps[key].amount, key), KEPT_UNUSED if is_known else KEPT_FOR_UNKNOWN)
+    proposed = Commented(spelled(rounded(amount, key), key), ceiling_comment(budget, key))
     return proposed if is_known else never_lowered(budget, key, proposed, KEPT_FOR_UNKNOWN)
 
 
-def never_lowered(budget: Budget, key: str, proposed: Noted, note: str) -> Noted:
+def never_lowered(budget: Budget, key: str, proposed: Commented, note: str) -> Commented:
     """The old cap, with this note, if it is above the proposed one."""
     old = budget.caps[key].amount if key in budget.caps else 0
     old = round_up(old, ONE) if must_be_whole(key) else old
-    return Noted(spelled(old, key), note) if old > (parse_quantity(proposed.value) or 0) else proposed
+    return Commented(spelled(old, key), note) if old > (parse_quantity(proposed.value) or 0) else proposed

@@ -74,7 +74,7 @@ def plan_raises(
     headroom: Headroom,
     analyse: Callable[[Project], Analysis],
 ) -> list[Raise]:
-    """One for each line that sets a short cap of `budgets`, or for each patch that takes its place."""
+    """A Raise for each line that sets a short cap of `budgets`, or for each patch that takes its place."""
     needs = [Need(budget, *short) for budget in budgets for short in shortfalls(budget, headroom).items()]
     return _Planner(project, analysis, headroom, analyse, needs).plan() if needs else []
 
@@ -130,7 +130,7 @@ class _Planner:
         return list(all_budgets(analysis, scope.config.kubernetes_version, paths))
 
     def _edit(self, need: Need) -> Edit | None:
-        """That of the line which sets the cap, if it has characters that can be rewritten."""
+        """The edit of the line that sets a cap, if that has characters which can be rewritten."""
         written, new = need.origin.written, spelled(need.amount, need.key)
         if need.budget.system.negotiated or planner.out_of_bounds(need.origin, self._project):
             return None
@@ -169,7 +169,7 @@ class _Planner:
             )
 
     def _tried(self, raises: list[Raise]) -> list[Raise]:
-        """An edit that cannot be made exactly is not tried, and fails when it is written."""
+        """The raises, with those declined that go wrong in a draft. One that cannot be drafted fails when written."""
         needs: dict[tuple[Edit, ...], list[Need]] = {}
         for each in raises:
             if each.edits and not planner.unworkable(self._project, each.edits):
@@ -217,7 +217,7 @@ class _Planner:
 
 
 def _may_be_patched(need: Need) -> bool:
-    """A patch would cut a variable off from its cap, unnoticed by whoever sets it next."""
+    """Whether a patch may raise a cap. It would cut a variable off from its cap, unnoticed by whoever sets that."""
     written = need.origin.written
     is_literal = not written.via and parse_quantity(written.text) is not None
     return not need.budget.system.negotiated and (is_literal or is_rendered(need.origin))

@@ -9,7 +9,6 @@ from quota_lint.config.settings import Version
 from quota_lint.deploy.quota_sources.generation import GeneratedObject
 from quota_lint.model.analysis import Analysis
 from quota_lint.model.budget import Budget
-from quota_lint.model.cluster import Cluster
 from quota_lint.model.namespace import Namespace
 from quota_lint.model.origin import Origin, Place
 from quota_lint.model.prose import listed
@@ -27,14 +26,14 @@ def all_budgets(analysis: Analysis, version: Version, paths: Sequence[str] = ())
     A quota in `paths` that meets nothing here is left out: it is the one being raised, which meets its workloads only
     when those paths are read alone.
     """
-    idle = Namespace(Cluster(""), "", analysis.fleet.undeployed)
+    idle = Namespace.in_no_cluster(analysis.fleet.undeployed)
     unpaired = [Budget(KUBERNETES, "", "", each.owner, each.caps) for each in read_quotas_and_limits(idle, version)[0]]
     object_sources = {cluster.name: cluster.object_sources() for cluster in analysis.fleet.clusters if paths}
     in_use = {budget.origin.path for budget in analysis.budgets if budget.origin and budget.consumers}
     for budget in (*analysis.budgets, *unpaired, *read_quotas(idle)):
         if owner := budget.owner:
-            bringer = object_sources.get(budget.cluster, {}).get(owner)
-            source = bringer.name if bringer else owner.origin.path
+            node = object_sources.get(budget.cluster, {}).get(owner)
+            source = node.name if node else owner.origin.path
             if owner.origin.path in in_use or not any(is_within(source, path) for path in paths):
                 yield budget
 

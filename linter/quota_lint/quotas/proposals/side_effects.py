@@ -21,7 +21,7 @@ def cap_name(budget: Budget, key: str) -> CapName:
 def wrong_caps(
     before: Iterable[Budget], after: Iterable[Budget], wanted: Mapping[CapName, Quantity], free: Container[CapName]
 ) -> Iterator[tuple[Address, str]]:
-    """Each `wanted` cap must get its amount, the `free` ones may rise, and no other may change."""
+    """What is wrong with a draft's caps. Each `wanted` one must be met, `free` ones may rise, and no other move."""
     drafts: dict[CapName, list[Quantity]] = {}
     for budget in after:
         for key, cap in budget.caps.items():
@@ -48,7 +48,7 @@ def changed_objects(before: Analysis, after: Analysis) -> Iterator[tuple[Address
 
 
 def _compared(analysis: Analysis) -> dict[tuple[str, str, str], Object]:
-    """Secrets are left out, since charts fill them at random."""
+    """The workloads and what charts render, by address. Secrets are left out, since charts fill them at random."""
     return {
         (cluster.name, namespace, str(one)): one
         for cluster in analysis.fleet.clusters
@@ -67,7 +67,7 @@ def _content(one: Object) -> object:
 
 
 def _without_annotations(value: object) -> object:
-    """They hold the checksums of those Secrets."""
+    """A value with no annotations at any depth, since they hold the checksums of random Secrets."""
     if not isinstance(value, dict):
         return value
     return {key: _without_annotations(inner) for key, inner in value.items() if key != "annotations"}

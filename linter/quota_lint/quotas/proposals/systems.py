@@ -8,7 +8,9 @@ from quota_lint.model.analysis import Analysis
 from quota_lint.model.budget import Budget, Charge
 from quota_lint.model.prose import listed
 from quota_lint.quotas.kairon import KAIRON, MACHINE_QUOTA
+from quota_lint.quotas.kubernetes.spanning import CAPSULE
 from quota_lint.quotas.proposals.amounts import rounded, shortfalls
+from quota_lint.quotas.proposals.comments import KEPT_FOR_OBJECTS
 from quota_lint.quotas.proposals.kubernetes import resource_quota
 from quota_lint.quotas.proposals.proposal import (
     LEFT_OUT,
@@ -20,6 +22,7 @@ from quota_lint.quotas.proposals.proposal import (
     Terms,
     explained,
     manifest_for,
+    never_lowered,
     sized,
     without_bound,
 )
@@ -28,7 +31,17 @@ from quota_lint.quotas.proposals.proposal import (
 def propose(budget: Budget, analysis: Analysis, terms: Terms) -> Proposal:
     if budget.request:
         return _request(budget, budget.request, terms)
+    if budget.system is CAPSULE:
+        return _namespace_quota(budget, terms)
     return _machine_quota(budget, terms) if budget.system is KAIRON else resource_quota(budget, analysis, terms)
+
+
+def _namespace_quota(budget: Budget, terms: Terms) -> Proposal:
+    """The field of a Capsule Tenant that caps the number of its namespaces. Its owners make some by hand."""
+    [(key, cap)] = sized(budget, budget.title, list(budget.caps), terms, ()).items()
+    cap = never_lowered(budget, key, cap, KEPT_FOR_OBJECTS)
+    options = {"quota": cap._replace(value=int(cap.value))}
+    return Proposal(None, (), f"This cap goes in {budget.owner}:", {"namespaceOptions": options})
 
 
 def _machine_quota(budget: Budget, terms: Terms) -> Proposal:
@@ -49,7 +62,7 @@ def _machine_quota(budget: Budget, terms: Terms) -> Proposal:
 
 
 def _request(budget: Budget, ask: Callable[[Charge], ProposedObject], terms: Terms) -> Proposal:
-    """Each value in a request must be above the current limit, so only a limit that is known and short is in it."""
+    """A request for higher limits. Each value must be above the current one, so only known, short limits are in it."""
     manifest = ask({key: rounded(amount, key) for key, amount in shortfalls(budget, terms.headroom).items()})
     notes = [f"{remark}." for remark in budget.remarks]
     if unknown := [key for key in budget.totals if key not in budget.caps and budget.needed(key)]:

@@ -57,7 +57,7 @@ class UncountedUsers:
             self._users.setdefault(node, []).append(name)
 
     def _deployed(self, text: str) -> Iterator[Node]:
-        """Found by a search, since the file may not parse."""
+        """The paths that a file's deployers name. They are found by a search, since the file may not parse."""
         for written in filter(None, _PATH.findall(text) if _DEPLOYER.search(text) else ()):
             with suppress(InputError):
                 yield path_node(self._reader.tree, self._reader.tree.real(normpath(written)))

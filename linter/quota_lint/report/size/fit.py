@@ -33,7 +33,7 @@ _REFUSALS = ("undeclared-quota-key", "limit-range-violation", "invalid-resources
 
 
 class Verdict(StrEnum):
-    """The worst first."""
+    """How well a budget fits, the worst first."""
 
     TOO_SMALL = "too small"
     UNDER_LOAD = "short under load"
@@ -71,7 +71,7 @@ def verdict(budget: Budget) -> Verdict:
 
 
 def is_cap_unknown(budget: Budget, key: str) -> bool:
-    """For a key with no cap in sight. A negotiated one always has a limit, though the repository may not state it."""
+    """Whether a key has a cap that is out of sight. A negotiated one has a limit even if the config omits it."""
     return budget.system.negotiated or key in budget.unknown_caps
 
 
@@ -110,7 +110,7 @@ def binding_key(budget: Budget) -> str | None:
 
 
 def percent(budget: Budget, key: str) -> str:
-    """Only a cap that is exactly full shows as 100%."""
+    """How full a cap is. Only one that is exactly full shows as 100%."""
     share = fullness(budget, key) * 100
     return ">999%" if share > 999 else f"{max(floor(share), 101 * (share > 100))}%"
 
@@ -135,7 +135,7 @@ def levels(budget: Budget, key: str) -> list[str]:
 
 
 def units(consumer: Consumer) -> str:
-    """`2-10 pods`"""
+    """A consumer's count, such as `2-10 pods`."""
     steady, ceiling = consumer.counts.steady, consumer.counts.ceiling
     if ceiling == steady:
         return counted(steady, consumer.unit)
@@ -143,7 +143,7 @@ def units(consumer: Consumer) -> str:
 
 
 def by_size(budget: Budget) -> list[Consumer]:
-    """The largest share of the binding key first."""
+    """The consumers, with the largest share of the binding key first."""
     key = binding_key(budget) or next((key for key in budget.totals if key != "pods"), "pods")
     return sorted(
         budget.consumers, key=lambda each: (-each.counts.known_ceiling * each.at_ceiling.get(key, 0), str(each))
@@ -151,7 +151,7 @@ def by_size(budget: Budget) -> list[Consumer]:
 
 
 def remarks(budget: Budget, sizes: Sizes) -> Iterator[tuple[str, str]]:
-    """Each is a one-word label and a sentence with no full stop."""
+    """What is said beneath a budget: each a one-word label and a sentence with no full stop."""
     if key := binding_key(budget):
         yield "binding", f"{key}, {percent(budget, key)} at full scale"
     growers = [each for each in by_size(budget) if each.owner and each.counts.ceiling != each.counts.steady]
@@ -216,7 +216,7 @@ def _room(budget: Budget, consumer: Consumer) -> str:
 
 
 def in_unit(amount: Quantity, key: str, scale: Quantity, *, upward: bool = True) -> str:
-    """Bytes are cut to two decimals, in the direction that never hides a shortage."""
+    """An amount in a row's unit. Bytes are cut to two decimals, in the direction that never hides a shortage."""
     sign = "-" * (amount < 0)
     if scale >= ONE and 0 < abs(amount) < ONE and not counts_bytes(key):
         return f"{sign}0.{abs(amount):03}".rstrip("0")

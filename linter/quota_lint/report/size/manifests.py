@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from quota_lint.model.budget import Budget
 from quota_lint.model.regex import regex
-from quota_lint.quotas.proposals.proposal import Noted, Proposal, ProposedObject, Terms
+from quota_lint.quotas.proposals.proposal import Commented, Proposal, ProposedObject, Terms
 from quota_lint.quotas.proposals.systems import propose
 from quota_lint.report.size.sizes import Sizes, located
 from quota_lint.report.size.wrapping import wrapped
@@ -61,10 +61,12 @@ def _lines(proposal: Proposal, gaps: Mapping[str, str]) -> Iterator[str]:
 
 
 def _block(manifest: ProposedObject) -> Iterator[str]:
-    entries = {key: f"{_scalar(key)}: {_scalar(each.value)}" for key, each in manifest.items() if type(each) is Noted}
+    entries = {
+        key: f"{_scalar(key)}: {_scalar(each.value)}" for key, each in manifest.items() if type(each) is Commented
+    }
     width = min(max(map(len, entries.values()), default=0), 40)
     for key, value in manifest.items():
-        if isinstance(value, Noted):
+        if isinstance(value, Commented):
             yield f"{entries[key]:{width}}  # {value.note}"
         elif isinstance(value, Mapping | list):
             yield f"{_scalar(key)}:"

@@ -34,8 +34,9 @@ def receipts(budget: Budget, most: int | None = None) -> Receipts:
             objects.setdefault(consumer.kind, []).append(consumer.name)
         else:
             itemised.append(consumer)
-    sources: dict[str, None] = {}
-    lines = [line for consumer in itemised[:most] for line in _lines(consumer, keys, sources)]
+    lines = [line for consumer in itemised[:most] for line in _lines(consumer, keys)]
+    parts = (part for consumer in itemised[:most] for part in consumer.receipt())
+    sources = [part.amounts[key].source for part in parts for key in keys if key in part.amounts]
     if rest := itemised[len(itemised[:most]) :]:
         lines.append(ReceiptLine(f"{len(rest):,} more", "which --all lists", {}))
     lines += [
@@ -43,7 +44,7 @@ def receipts(budget: Budget, most: int | None = None) -> Receipts:
         for kind, names in objects.items()
     ]
     shown = [key for key in keys if any(key in line.amounts for line in lines)]
-    return Receipts(shown, lines, listed(sources))
+    return Receipts(shown, lines, listed(filter(None, sources)))
 
 
 def _tells_apart(budget: Budget, key: str) -> bool:
@@ -55,11 +56,10 @@ def _column_order(key: str) -> tuple[bool, bool, bool]:
     return not key.endswith(COMPUTE), key.startswith("limits."), not key.endswith("cpu")
 
 
-def _lines(consumer: Consumer, keys: Sequence[str], sources: dict[str, None]) -> Iterator[ReceiptLine]:
+def _lines(consumer: Consumer, keys: Sequence[str]) -> Iterator[ReceiptLine]:
     total, parts = _shown(consumer.each, keys), []
     for part in consumer.receipt():
         amounts = {key: part.amounts[key] for key in keys if key in part.amounts}
-        sources |= {amount.source: None for amount in amounts.values() if amount.source}
         shown = {
             key: (show_quantity(amount.value, key) if amount.known else "?") + "*" * bool(amount.source)
             for key, amount in amounts.items()

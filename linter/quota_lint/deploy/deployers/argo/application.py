@@ -116,7 +116,7 @@ class Application:
             yield from self._path(source)
 
     def _checked(self, chart: RemoteChart, source: Map) -> RemoteChart:
-        """Raises OutOfReachError if a source does not name a chart that could be fetched."""
+        """The chart of a source, or the config's copy. Raises OutOfReachError if it is none that could be fetched."""
         if not source.text("chart") and (source.text("path").strip("./") or source.map("kustomize")):
             message = f"{self._subject} deploys manifests from an OCI artifact, which is never fetched"
             raise OutOfReachError(Gap(Cause.OCI_ARTIFACT, message, source.origin("repoURL")))

@@ -64,7 +64,7 @@ class ApplicationSet:
         yield from self._generators.paths
 
     def _applications(self, generator: Map, kind: str, own: list[Gap]) -> Iterator[Result]:
-        """Each Application takes its gaps to its cluster. Where that is not known, they also stay in this one."""
+        """One generator's Applications. Each takes its gaps along; if its cluster is unknown, they stay here too."""
         template, rows = self._spec.map("template"), []
         try:
             template = _overridden(template, generator.map(kind, "template"))
@@ -174,7 +174,7 @@ def _split(template: Map, is_patched: bool) -> _Template:
 
 
 def _without_nulls(value: Any) -> Any:
-    """Argo CD drops a null as it fills in a template, so one in `valuesObject` deletes none of the chart's defaults."""
+    """A value less its nulls. Argo CD drops them from a template, so none deletes a default of the chart."""
     if not isinstance(value, Map | Seq) or "None" not in repr(value):
         return value
     if isinstance(value, Seq):

@@ -18,7 +18,7 @@ _NAMES = ("name", "nameNormalized", "server")
 
 
 def cluster_rows(context: DeployContext, known: list[Registered], selector: Selector) -> Iterator[Row]:
-    """Where no cluster is known to match, one row stands in for all that may."""
+    """A row for each cluster that a selector matches. Where none is known to, one row stands in for all that may."""
     matching = [cluster for cluster in known if selector.matches(cluster.labels)]
     if matching and not selector.requirements and not any(cluster.is_local for cluster in known):
         matching.append(Registered(LOCAL_NAME, LOCAL_SERVER, {}, {}))
@@ -39,7 +39,7 @@ def is_unnamed(row: Row) -> bool:
 
 
 def picked_out(row: Row, keys: dict[str, str], override: Row) -> Row:
-    """A merge that overrides a stand-in shows that there is a cluster with these values of its keys."""
+    """The row for a cluster that a merge shows to exist, by overriding a stand-in with these values of its keys."""
     if (name := next((keys[key] for key in _NAMES if key in keys), None)) is None:
         name = _stand_in([Requirement(key, "In", (value.strip("{}"),)) for key, value in keys.items()])
     return Row(merged(row.parameters | dict.fromkeys(_NAMES, name), override.parameters), row.stand_in)

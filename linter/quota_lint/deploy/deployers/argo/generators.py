@@ -52,7 +52,7 @@ class Generators:
         self.paths: list[Result] = []
 
     def rows(self, generator: Map, kind: str, outer: Parameters) -> list[Row]:
-        """`outer` is the row of a matrix's first generator, which its second may use."""
+        """The rows of one generator. `outer` is the row of a matrix's first generator, which its second may use."""
         for gap in GENERATOR.gaps(generator, self._deployer.object):
             self._templates.note(gap)
         own = {
@@ -127,7 +127,7 @@ class Generators:
             yield from (Row(self._shaped(dict(element))) for element in elements)
 
     def _require_text(self, elements: list[Map]) -> None:
-        """One error does for a whole list."""
+        """Refuses a list whose elements hold anything but text. One error does for the whole list."""
         for element in elements:
             for holder in (element, element.map("values")) if "values" in element else (element,):
                 for key, value in holder.items():

@@ -108,7 +108,7 @@ class HelmSource:
         return Rendered(list(synced(placed, self._application)), gaps)
 
     def _values_files(self) -> Iterator[Map]:
-        """Each file once. One that is named outright keeps that place, even if an earlier pattern matches it."""
+        """The values of each file, once. One that is named outright keeps that place, even if a pattern matches it."""
         entries = self._helm.seq("valueFiles").entries() if self._helm.texts("valueFiles") else []
         # A chart's own values.yaml is always used.
         wanted = [(text, origin) for text, origin in entries if self._folder or text != "values.yaml"]
@@ -180,7 +180,7 @@ class HelmSource:
         return Map.of(helm.origin("values"))
 
     def _parameters(self) -> Iterator[Map]:
-        """Helm applies each `--set-string` after every `--set`."""
+        """The values of `parameters`, in Helm's order: each `--set-string` after every `--set`."""
         for parameter in sorted(self._named("parameters"), key=lambda each: each.flag("forceString")):
             text = self._expand(optional_text(parameter, "value"))
             value = _parameter(text, str if parameter.flag("forceString") else typed_parameter)

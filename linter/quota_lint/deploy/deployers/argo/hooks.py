@@ -73,7 +73,7 @@ def _annotations(one: Object) -> Map | None:
 
 
 def _phases(annotations: Map) -> list[str]:
-    """Argo CD's own annotation wins over Helm's."""
+    """The phases in which a hook runs. Argo CD's own annotation wins over Helm's."""
     own, helms = ({word.strip() for word in str(annotations.get(key, "")).split(",")} for key in (_HOOK, _HELM_HOOK))
     return sorted((own & _PHASES or {_HELM_PHASES[event] for event in helms & _HELM_PHASES.keys()}) - {_SKIP})
 

@@ -52,7 +52,7 @@ class KustomizeEdits:
             self.edits.put(key, written.holding(entries), self._options.origin(key))
 
     def _image(self, text: str) -> Iterator[Map]:
-        """From `old=new:tag@digest`, of which only one name is needed. A `*` keeps what the kustomization has."""
+        """The entry for `old=new:tag@digest`, of which one name is needed. A `*` keeps what the kustomization has."""
         old, _, new = self._expand(text).rpartition("=")
         tagged, _, digest = new.partition("@")
         name, tag = tagged.rsplit(":", 1) if ":" in tagged.rpartition("/")[2] else (tagged, "")
@@ -64,7 +64,7 @@ class KustomizeEdits:
         yield Map.of(self._options.origin("images"), {key: part for key, part in kept.items() if part})
 
     def _replicas(self, entry: Map) -> Iterator[Map]:
-        """Argo CD takes a count as text too, which is all that a template can give."""
+        """The entry for a replica count. Argo CD takes it as text too, which is all that a template can give."""
         count = optional_text(entry, "count")
         if UNKNOWN in count + entry.text("name"):
             self.gaps.append(not_known("this replica count", entry.origin("count"))._replace(hides_defaults=False))

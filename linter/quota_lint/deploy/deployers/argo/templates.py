@@ -98,7 +98,7 @@ class SetTemplates:
         return rewritten(value, PLACEHOLDER, filled)
 
     def text(self, template: str, parameters: Parameters, origin: Origin) -> str:
-        """If the template gives no result: a placeholder, after the fixed start of a single line, such as a path."""
+        """A template, filled in. If that fails: a placeholder, after the fixed start of a one-line template."""
         try:
             return self._go.fill(template, parameters) if self.is_go else fill_plain(template, parameters)
         except UndecidedTemplateError as error:

@@ -55,7 +55,7 @@ class Controllers:
 
     @cached_property
     def _written(self) -> _Settings:
-        """Those of the oldest instance in the repository. One may be deployed last, or applied by hand."""
+        """The settings of the oldest Flux in the repository, which may be deployed last, or applied by hand."""
         found = self._inventory.written(frozenset({FLUX_INSTANCE, HELM_RELEASE}))
         instances = (one for one in found if one.group_kind == FLUX_INSTANCE or one.name == _INSTANCE_RELEASE)
         return max(map(_of_instance, instances), key=lambda settings: bool(settings.is_older), default=_Settings())

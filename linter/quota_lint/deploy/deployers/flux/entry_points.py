@@ -45,7 +45,7 @@ def _bootstraps(bundle: Bundle) -> list[Object]:
 
 
 def _is_bootstrap_folder(bundle: Bundle) -> bool:
-    """False for `apps/flux-system`, where a repository has a folder for each namespace."""
+    """Whether Flux starts from this folder. Not `apps/flux-system`, where each namespace has a folder."""
     return basename(folder_of(bundle.node)) == BOOTSTRAP and bool(_bootstraps(bundle))
 
 
@@ -71,10 +71,7 @@ def _neighbours(context: DeployContext, explicit: dict[str, bool], own: set[Node
 
 
 def _in_batches(kustomizations: list[Bundle], others: list[Bundle]) -> list[list[Bundle]]:
-    """Outer Kustomizations come first, with the ConfigMaps and sources that they may refer to.
-
-    They may deploy the inner ones and any HelmReleases, with patches and variables.
-    """
+    """The bundles in the order to follow them: outer Kustomizations first, with what they may refer to."""
 
     def depth(bundle: Bundle) -> int:
         return folder_of(bundle.node).count("/")

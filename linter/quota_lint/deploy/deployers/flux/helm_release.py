@@ -137,7 +137,7 @@ def _post_rendered(objects: list[Object], spec: Map, loader: Loader) -> list[Obj
 
 
 def _passes_filters(one: Object, test: Map) -> bool:
-    """False for a test that `test.filters` excludes, or that is not among those that it includes."""
+    """Whether a test runs: not if `test.filters` excludes it, or includes only others."""
     events = {event.strip() for event in str(one.annotations.get(_HOOK)).split(",")}
     if not events <= helm.TEST_HOOKS:
         return True

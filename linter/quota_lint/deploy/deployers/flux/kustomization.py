@@ -79,7 +79,7 @@ class Kustomizations:
         return checkout.node(build.folder, spec.origin("path")), checkout.own_paths(build.folder, *build.parts)
 
     def _place_copies(self, copies: Copies, build: Build) -> tuple[Node, tuple[str, ...]] | None:
-        """Copies stand in the graph for their originals, beneath the folder that holds them all."""
+        """`_place` for copied files, which stand for their originals beneath the folder that holds them all."""
         originals = (copies.originals[file] for file in build.files)
         if not (files := [path for checkout, path in originals if checkout.is_own]):
             return None

@@ -36,7 +36,7 @@ class Flux:
         return (deployer.object.group_kind == HELM_RELEASE, missing) if missing else ()
 
     def destination(self, deployer: Deployer) -> str:
-        """With a `kubeConfig`, another cluster, which is known only by the name of what holds that."""
+        """The cluster that an object deploys to. With a `kubeConfig`, it is named after what holds that."""
         config = deployer.object.spec.map("kubeConfig")
         name = config.map("secretRef").text("name") or config.map("configMapRef").text("name")
         return name.removesuffix("-kubeconfig") or deployer.cluster.name

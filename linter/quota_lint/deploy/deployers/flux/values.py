@@ -54,7 +54,7 @@ def _is_written_into(inline: Map, single: Map, earlier: Map) -> bool:
 
 
 def _is_readable(data: Map, key: str, is_document: bool) -> bool:
-    """False for an entry that is encrypted, or that is no YAML until a variable that is not known is filled in."""
+    """Whether an entry can be read: not if it is encrypted, or is no YAML until an unknown variable is filled in."""
     if is_document and "${" in data.text(key):
         try:
             values_in(data, key)

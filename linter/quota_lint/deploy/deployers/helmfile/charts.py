@@ -75,7 +75,7 @@ class Charts:
         return versions.pop() if len(versions) == 1 and not is_exact else ""
 
     def _without_repository(self, name: str, version: str, origin: Origin, gaps: list[Gap]) -> str | RemoteChart:
-        """For an alias that only its owner's Helm knows. A repository often publishes the charts that it holds."""
+        """The chart for an alias that only its owner's Helm knows. A repository often publishes the charts it holds."""
         folders = self._folders.get(name, [])
         if len(folders) != 1 or any(entry.path and entry.chart == name for entry in self._context.config.charts):
             return RemoteChart("", name, "")

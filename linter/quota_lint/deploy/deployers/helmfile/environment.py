@@ -33,19 +33,19 @@ class Environment(NamedTuple):
     def under(self, top: Environment | None) -> Environment:
         if top is None:
             return self
-        values, defaults = overlaid(self.values, top.values), overlaid(self.defaults, top.defaults)
+        values, defaults = merged_parts(self.values, top.values), merged_parts(self.defaults, top.defaults)
         unread = tuple(dict.fromkeys((*self.unread, *top.unread)))
         return Environment(self.name, top.kube_context or self.kube_context, values, defaults, unread)
 
     def templates(self, files: Files) -> StateTemplates:
-        """For templates that see this environment."""
+        """The means to render templates that see this environment."""
         own = Struct(Name=self.name, KubeContext=self.kube_context, Values=self.values, Defaults=self.defaults)
-        values = overlaid(self.defaults, self.values)
+        values = merged_parts(self.defaults, self.values)
         data = Struct(Environment=own, Namespace="", Values=values, StateValues=values)
         return StateTemplates(files, data, next(iter(self.unread), None))
 
 
-def overlaid(base: Any, top: Any) -> Any:
+def merged_parts(base: Any, top: Any) -> Any:
     """How helmfile merges what two parts give. Null changes nothing, and a list that holds one merges by index."""
     if isinstance(base, Map) and isinstance(top, Map):
         if not (base and top):
@@ -53,13 +53,13 @@ def overlaid(base: Any, top: Any) -> Any:
         result = base.fork()
         for key, value in top.items():
             if value is not None or key not in base:
-                result.put(key, overlaid(base.get(key), value), top.origin(key))
+                result.put(key, merged_parts(base.get(key), value), top.origin(key))
         return result
     if isinstance(base, Seq) and isinstance(top, Seq) and None in top:
         entries = base.entries() + top.entries()[len(base) :]
         for index, (item, origin) in enumerate(top.entries()[: len(base)]):
             if item is not None:
-                entries[index] = overlaid(base[index], item) if isinstance(item, Map) else item, origin
+                entries[index] = merged_parts(base[index], item) if isinstance(item, Map) else item, origin
         return top.holding(entries)
     return top
 
@@ -75,7 +75,7 @@ def environment_values(
             if first_wins and isinstance(entry, str) and templates.files.matching(folder, entry, origin, required):
                 result, seeing = _with_earlier_values(result, templates)
             for layer in _layers(entry, origin, folder, seeing, required):
-                result = overlaid(layer, result) if first_wins else merge(result, layer)
+                result = merged_parts(layer, result) if first_wins else merge(result, layer)
                 gaps += templates.files.unknowns.gaps_in(list(layer))
         except OutOfReachError as error:
             gaps.append(error.gap)

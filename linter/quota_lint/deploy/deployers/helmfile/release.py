@@ -72,7 +72,7 @@ class HelmfileRelease:
         yield from (self._placed(gap) for gap in dict.fromkeys(gaps))
 
     def switched_off(self) -> Iterator[Result]:
-        """For a release that is not installed: its chart has a deployer, so it is not checked as if it had none."""
+        """The results of a release that is not installed. Its chart has a deployer, so is not checked by itself."""
         try:
             chart = self._charts.find(self._spec, self._state, self._templates.files, [])
         except (InputError, OutOfReachError):
@@ -127,7 +127,7 @@ class HelmfileRelease:
     def _manifests(
         self, folder: str, kind: str, layers: list[Map], finish: partial[Rendered], gaps: list[Gap]
     ) -> Result:
-        """helmfile makes a chart of an overlay, or of a folder of manifests."""
+        """What a release of an overlay, or of a folder of manifests, deploys. helmfile makes a chart of either."""
         loader = self._context.loader
         if any(layers):
             message = f"{self} gives values to a folder that is not a chart, and they are not applied"

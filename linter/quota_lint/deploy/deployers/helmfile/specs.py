@@ -73,7 +73,7 @@ def _inherits(spec: Map) -> list[Map]:
 
 
 def for_release(templates: StateTemplates, spec: Map, state: StateFile) -> StateTemplates:
-    """For templates that also see a release."""
+    """The means to render templates that also see a release."""
     name, chart, namespace, version = (text_of(spec, key) for key in _IDENTITY)
     context = spec.text("kubeContext") or map_of(state.spec, "helmDefaults", templates.files).text("kubeContext")
     own = Struct(Name=name, Chart=chart, Namespace=namespace, ChartVersion=version, KubeContext=context)

@@ -24,7 +24,7 @@ from quota_lint.source.tree import parent
 _SEPARATOR = "\n---\n"
 _DEFINES_VALUES = re.compile(r"^(?:environments|values):", re.MULTILINE)
 _BEARS_ON_ENVIRONMENTS = re.compile(
-    r"""\b(?:environments|bases)["']?:|^["']?values|^ *\{\{.*(?:tpl|include|readFile)""", re.M
+    r"""\b(?:environments|bases)["']?:|^["']?values|^ *\{\{.*(?:tpl|include|readFile)""", re.MULTILINE
 )
 _ESCAPED_TEMPLATE = re.compile(r"\{\{ *`[^`]*\{\{[^`]*\.(?:Release|Environment|Values)\b")
 _FILLED_LATER = ("releases", "templates", "hooks")  # their templates are filled in for each release
@@ -61,7 +61,7 @@ class StateLoader:
         return name not in self._first_declared if self._first_declared else not (self._overrides or has_failed)
 
     def load(self, name: str) -> StateFile:
-        """Raises InputError or OutOfReachError."""
+        """The state file in the environment `name`. Raises InputError or OutOfReachError."""
         spec, environment = self._file(self._path, Environment(name), is_base=False)
         return StateFile(self._path, spec, environment, list(dict.fromkeys(self._unread)), {})
 
@@ -72,7 +72,7 @@ class StateLoader:
             self.load(name)
 
     def _file(self, path: str, environment: Environment, is_base: bool) -> tuple[Map, Environment]:
-        """Each part sees the values of those before it, and replaces their lists."""
+        """A file's spec and environment. Each part sees the values of those before it, and replaces their lists."""
         text, line = self._files.text(path), 1
         self._is_before_v1 = self._is_before_v1 or self._needs_helmfile_0(path, text)
         spec = Map.of(Source(path, text).origin())
@@ -86,7 +86,7 @@ class StateLoader:
         return spec, environment
 
     def _needs_helmfile_0(self, path: str, text: str) -> bool:
-        """Before version 1, every state file was a template, and a part could use the values that it defines."""
+        """Whether a file needs helmfile 0, in which every state file is a template, and a part sees its own values."""
         if path.endswith(".gotmpl"):
             parts = text.split(_SEPARATOR)
             return any("\nenvironments:" in f"\n{part}" and "\nreleases:" in f"\n{part}" for part in parts)

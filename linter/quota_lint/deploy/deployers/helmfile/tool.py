@@ -28,7 +28,7 @@ class Helmfile(FileTool):
         self._results: dict[Object, list[Result]] = {}
 
     def file_entry_points(self, files: list[str]) -> Iterator[EntryPoint]:
-        """One for each environment of each helmfile that no other one loads."""
+        """An entry point for each environment of each helmfile that no other one loads."""
         found: dict[str, list[EntryPoint]] = {}
         loaded: set[str] = set()
         for path in sorted(filter(self._is_state, files), key=lambda path: (path.count("/"), _is_unusual(path))):
@@ -40,7 +40,7 @@ class Helmfile(FileTool):
         return (entry_point for path, own in found.items() if path not in loaded for entry_point in own)
 
     def _is_state(self, path: str) -> bool:
-        """helmfile finds some files by their names. Any other must look like a state file."""
+        """Whether a file is a state file: by its name, as helmfile finds some, or else by its look."""
         if not _is_unusual(path) or basename(parent(path)) == "helmfile.d":
             return True
         text = text_of(self._context.loader.reader, path)

@@ -33,7 +33,7 @@ class ReleaseValues:
         self._required = must_exist(spec, state.spec)
 
     def read(self) -> Values:
-        """In Helm's order: files and maps, secrets, and then what is set one value at a time."""
+        """The release's values, in Helm's order: files and maps, secrets, and then what is set one at a time."""
         keys = ("values", "secrets", "set", "env", "setString")
         layers = [layer for key in keys for layer in self.maps(key)]
         return Values([*layers, *self._set_from_files], self.gaps)
@@ -105,7 +105,7 @@ class ReleaseValues:
 
     @staticmethod
     def _typed(key: str, text: str) -> object:
-        """helmfile escapes braces, so they make no list."""
+        """The value of a `set` entry. helmfile escapes braces, so they make no list."""
         return text if key == "setString" or text.startswith("{") else typed_parameter(text)
 
     def _for_helm(self, values: Map, origin: Origin) -> Map:

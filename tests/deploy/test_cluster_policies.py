@@ -3,6 +3,9 @@
 import pytest
 
 from manifests import container, documents, manifest, quota, rules, template, workload
+from quota_lint.config.project import open_project
+from quota_lint.pipeline import analyse
+from support import write
 
 
 def text(*objects):
@@ -68,3 +71,10 @@ def test_a_namespace_that_joins_its_workloads_has_its_rancher_quota_once(budgets
     namespace = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "team", "annotations": annotations}}
     [budget] = budgets({"namespaces/team.yaml": text(namespace), "apps/web.yaml": web(3)})
     assert (budget["keys"]["pods"]["hard"], budget["keys"]["pods"]["steady"]) == ("2", "3")
+
+
+@pytest.mark.parametrize(("written", "is_lent"), [(MUTATING, True), (policy({"validate": {"pattern": {}}}), False)])
+def test_a_policy_that_only_validates_is_not_lent_to_other_folders(written, is_lent, repo):
+    write(repo, {"policies/p.yaml": written, "apps/web.yaml": BARE})
+    clusters = {each.name: each for each in analyse(open_project(["."])).fleet.clusters}
+    assert ("policies" in clusters["apps"].paths) is is_lent

@@ -11,6 +11,7 @@ from quota_lint.deploy.quota_sources.sources import may_generate
 from quota_lint.model.cluster import UNNAMED
 from quota_lint.model.gaps import Gap
 from quota_lint.model.graph import Node
+from quota_lint.model.kyverno.rules import only_validates
 from quota_lint.model.objects import CLAIM, NAMESPACE, QUOTA_KINDS, GroupKind, Object
 from quota_lint.render.rendered import Rendered
 
@@ -114,7 +115,9 @@ class Bundle:
     @cached_property
     def mutators(self) -> Bundle:
         """A bundle of its cluster-scoped objects that may change the pods of any namespace."""
-        found = [one for one in self.cluster_scoped if one.group_kind in self.kinds.mutators]
+        found = [
+            one for one in self.cluster_scoped if one.group_kind in self.kinds.mutators and not only_validates(one)
+        ]
         return Bundle(self.node, self.kinds, {}, found, [])
 
     @cached_property

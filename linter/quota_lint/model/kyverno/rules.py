@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from quota_lint.model.errors import InputError, UndecidedError
@@ -72,6 +73,14 @@ def rules_of(policy: Object, exceptions: Iterable[Object]) -> Iterator[KyvernoRu
         if any(each.text("policyName").rpartition("/")[2] == policy.name for each in exception.spec.maps("exceptions"))
     ]
     return (KyvernoRule(policy, written, own) for written in policy.spec.maps("rules"))
+
+
+def only_validates(one: Object) -> bool:
+    """Whether it is a ClusterPolicy that changes and generates nothing, as most are."""
+    with suppress(InputError):
+        rules = one.spec.maps("rules") if one.group_kind == CLUSTER_POLICY else None
+        return rules is not None and not any("mutate" in each or "generate" in each for each in rules)
+    return False
 
 
 def scope_of(request: Request) -> KyvernoVariables:

@@ -248,8 +248,10 @@ COMPONENT = """\
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 resources: [app.yaml]
+"""
+IMAGE = """\
 images:
-  - name: registry.example.invalid/{name}
+  - name: registry.example.invalid/NAME
     newTag: "2.0"
 """
 SCOPE = """\
@@ -398,12 +400,12 @@ def loose(repo, size):
             repo.write(f"quotas/{stage}/{name}.yaml", *repo.guardrails(name, 1))
 
 
-def components(repo, size):
+def components(repo, size, fields=IMAGE):
     """One overlay with `size` components, each of which adds an app and sets its image."""
     names = [f"app-{number}" for number in range(size)]
     for name in names:
         repo.write(f"components/{name}/app.yaml", repo.app(name, "team"))
-        repo.write(f"components/{name}/kustomization.yaml", COMPONENT.format(name=name))
+        repo.write(f"components/{name}/kustomization.yaml", COMPONENT + fields.replace("NAME", name))
     listed = "".join(f"  - ../components/{name}\n" for name in names)
     repo.write("overlay/guardrails.yaml", *repo.guardrails("team", size))
     repo.write("overlay/kustomization.yaml", f"resources: [guardrails.yaml]\ncomponents:\n{listed}")

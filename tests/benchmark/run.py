@@ -16,31 +16,32 @@ import tempfile
 import time
 from pathlib import Path
 
+import features
+import repos
 from exports import write_export
-from repos import SHAPES, Repo
+from repos import Repo
 
 PROGRAM = str(Path(sys.executable).with_name("quota-lint"))
-SIZES = {
-    "namespaces": 150,
-    "workloads": 500,
-    "findings": 500,
-    "overlays": 100,
-    "patches": 100,
-    "flux": 100,
-    "argo": 100,
-    "loose": 100,
-    "runners": 500,
-    "charts": 4,
-    "releases": 10,
-    "components": 100,
-    "scopes": 100,
-    "alternatives": 20,
-    "ignores": 200,
-    "overrides": 200,
-    "edited": 200,
-    "renamed": 200,
-}
-OPTIONS = {"edited": ["--since", "HEAD"], "renamed": ["--since", "HEAD"]}
+SHAPES = repos.SHAPES | features.SHAPES
+# Each is a shape, its smaller size, and any arguments.
+SCALING = [
+    *(("namespaces", 150), ("workloads", 500), ("findings", 500), ("overlays", 100), ("patches", 100)),
+    *(("flux", 100), ("argo", 100), ("loose", 100), ("runners", 500), ("charts", 4), ("releases", 10)),
+    *(("components", 100), ("repeats", 100), ("scopes", 100), ("alternatives", 20), ("policies", 100)),
+    *(("validations", 100), ("operators", 50), ("helmfile", 10), ("ignores", 200), ("overrides", 200)),
+    ("edited", 200, "--since", "HEAD"),
+    ("renamed", 200, "--since", "HEAD"),
+    ("gaps", 100),
+    ("gaps", 100, "coverage"),
+    ("mistakes", 100, "--fix"),
+    ("monolith", 100, "--fix"),
+    ("mistakes", 100, "size", "--write"),
+    ("monolith", 100, "size", "--write"),
+    ("tenant", 50, "apps", "--with", "platform"),
+    ("platform", 100, "apps", "--with", "platform"),
+    ("platform", 100, "platform", "--with", "apps"),
+    ("cluster", 1000, "snapshot"),
+]
 POLICY = """\
 id: small-containers
 severity: warning
@@ -74,7 +75,7 @@ COMMANDS = [
 
 
 def measure(command, folder, runs):
-    """Seconds and megabytes."""
+    """Seconds and megabytes. What a run has edited is put back."""
     results = []
     for _ in range(runs):
         started = time.perf_counter()
@@ -86,23 +87,35 @@ def measure(command, folder, runs):
             errors.seek(0)
             if b"Traceback" in (said := errors.read()) or process.returncode not in (0, 1):
                 sys.exit(f"{command} failed: {said.decode()}")
+        if {"--fix", "--write"}.intersection(command):
+            Repo(folder).git("checkout", "-q", ".")
     return min(seconds for seconds, _ in results), max(memory for _, memory in results)
 
 
-def generated(scratch, shape, size):
-    folder = Path(scratch, f"{shape}-{size}")
+def written(folder, write, *arguments):
+    """In a process of its own, since a child is charged the memory that its parent has when it starts."""
     if not folder.exists():
-        SHAPES[shape](Repo(folder), size)
+        writer = multiprocessing.Process(target=write, args=(Repo(folder), *arguments))
+        writer.start()
+        writer.join()
+        if writer.exitcode:
+            sys.exit(f"could not write {folder.name}")
     return folder
+
+
+def generated(scratch, shape, size):
+    return written(Path(scratch, f"{shape}-{size}"), SHAPES[shape], size)
 
 
 def scaling(scratch, runs):
     print("| Shape | Size | Time | Memory | Ten times that | Memory | Time ratio |\n|---|--:|--:|--:|--:|--:|--:|")
-    for shape, size in SIZES.items():
-        command = [PROGRAM, *OPTIONS.get(shape, [])]
+    for shape, size, *arguments in SCALING:
+        # With nothing else on PATH, `snapshot` can find no kubectl but the stand-in.
+        command = [*(("env", "PATH=bin") if shape == "cluster" else ()), PROGRAM, *arguments]
+        name = f"{shape}, `{' '.join(arguments)}`" if arguments else shape
         small, large = (measure(command, generated(scratch, shape, each), runs) for each in (size, 10 * size))
         cells = "".join(f" {seconds:.2f} s | {memory:.0f} MB |" for seconds, memory in (small, large))
-        print(f"| {shape} | {size} |{cells} {large[0] / small[0]:.1f} |", flush=True)
+        print(f"| {name} | {size} |{cells} {large[0] / small[0]:.1f} |", flush=True)
     seconds, memory = measure([PROGRAM], generated(scratch, "workloads", 50_000), 1)
     print(f"\n100,000 objects: {seconds:.1f} s, {memory:.0f} MB")
 
@@ -134,11 +147,7 @@ def committed(folder):
 def exports(scratch, runs):
     print("| Export | File | Time | Memory |\n|---|--:|--:|--:|")
     for pods, form in itertools.product((5_000, 50_000), ("yaml", "json")):
-        folder = Path(scratch, f"export-{pods}-{form}")
-        # In a process of its own, since a child is charged the memory that its parent has when it starts.
-        writer = multiprocessing.Process(target=write_export, args=(Repo(folder), pods, form))
-        writer.start()
-        writer.join()
+        folder = written(Path(scratch, f"export-{pods}-{form}"), write_export, pods, form)
         seconds, memory = measure([PROGRAM, "platform", f"--with=export.{form}"], folder, runs)
         size = (folder / f"export.{form}").stat().st_size >> 20
         print(f"| {pods:,} pods, {form.upper()} | {size} MB | {seconds:.1f} s | {memory:.0f} MB |", flush=True)

@@ -5,6 +5,9 @@ import re
 import pytest
 
 from manifests import documents, manifest, quota, workload
+from quota_lint.model.budget import Budget, Consumer
+from quota_lint.model.origin import Origin, Place
+from quota_lint.model.workload import Counts
 from quota_lint.quotas.stage import SYSTEMS
 from support import ROOT, copy_repo, write
 
@@ -58,3 +61,10 @@ def test_a_policy_can_name_it(system, findings, tmp_path):
 def test_the_page_on_policies_lists_them():
     [row] = re.findall(r"^\| `system` \|(.*)", (ROOT / "docs/policies.md").read_text(encoding="utf-8"), re.MULTILINE)
     assert re.findall(r"`(\w+)`", row) == [system.name for system in SYSTEMS]
+
+
+def test_a_consumer_that_is_added_late_is_in_the_totals():
+    budget, origin = Budget(SYSTEMS[0], "prod", "team"), Origin.at(Place("web.yaml"))
+    for expected in (3, 6):
+        budget.consumers.append(Consumer("Deployment", "web", origin, Counts.fixed(3, origin), {"pods": 1}))
+        assert budget.ceiling("pods") == expected

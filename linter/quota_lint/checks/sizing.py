@@ -69,7 +69,7 @@ def _exceeded(budget: Budget) -> Shortage | None:
     further = {
         short: amount for short, amount in _short(budget, budget.needed).items() if amount > raised.get(short, 0)
     }
-    if further and not budget.remedy:
+    if further and not budget.fix_for:
         fix = f"{fix}; for full scale and rollouts too, {_raise(budget, further)}"
     return Shortage(needs, opening, fix, related, rest)
 
@@ -104,7 +104,7 @@ def _pressed(budget: Budget) -> Shortage | None:
 
 
 def _blocked(budget: Budget) -> Shortage | None:
-    """A rollout that always stalls is told before one that stalls only under load."""
+    """The shortage that stalls a rollout. One that always stalls is preferred to one that stalls only under load."""
     rolling = _ranked(budget, lambda each: each.counts.rollout is not Rollout.NONE)
     for at_ceiling in (False, True):
         stalls = [(each, stall) for each in rolling if (stall := _stall(budget, each, at_ceiling=at_ceiling))]
@@ -114,7 +114,7 @@ def _blocked(budget: Budget) -> Shortage | None:
 
 
 def _stall(budget: Budget, consumer: Consumer, *, at_ceiling: bool) -> Needs:
-    """A shortage that only shows at the ceiling is left to quota-pressure, if the ceiling itself does not fit."""
+    """What a consumer's rollout needs on each key that is too low. A ceiling that is over is left to quota-pressure."""
     to_roll = budget.to_roll_at_ceiling if at_ceiling else budget.to_roll_at_steady
     return {
         key: needed
@@ -144,8 +144,8 @@ def _stalled(budget: Budget, stalls: list[tuple[Consumer, Needs]], *, at_ceiling
     in_use = show_quantity(total.ceiling if at_ceiling else total.steady, key)
     rest = f"{in_use} {'at full scale' if at_ceiling else 'that must always run'}"
     fix = _raise(budget, _short(budget, lambda short: max(budget.to_roll(each, short) for each in stalled)))
-    easings = [each.counts.easing for each in stalled]
-    return Shortage(needs, opening, fix, related, rest, listed(easings) if all(easings) else "")
+    rollout_fixes = [each.counts.rollout_fix for each in stalled]
+    return Shortage(needs, opening, fix, related, rest, listed(rollout_fixes) if all(rollout_fixes) else "")
 
 
 def _maximum(budget: Budget, consumer: Consumer, key: str) -> str:
@@ -162,7 +162,7 @@ def _added(consumer: Consumer, *, at_ceiling: bool) -> int:
 
 
 def _adds_first(consumer: Consumer, number: int, key: str, *, at_ceiling: bool) -> tuple[Origin, str]:
-    """At the field that stalls the rollout. Under the default strategy, that is the number of replicas."""
+    """The label for what a rollout adds first, at the field that stalls it: by default, the number of replicas."""
     counts, charge = consumer.counts, consumer.at_ceiling if at_ceiling else consumer.each
     origin = counts.rollout_origin or (counts.ceiling_origin if at_ceiling else counts.steady_origin)
     says_more = key in charge and key != "pods" and not key.startswith("count/")
@@ -171,7 +171,7 @@ def _adds_first(consumer: Consumer, number: int, key: str, *, at_ceiling: bool) 
 
 
 def _effect(budget: Budget, needs: Needs) -> str:
-    """A cap on claims refuses no pod."""
+    """What happens past these caps. A cap on claims refuses no pod."""
     claims = [caps_claims(key) for key in needs]
     if all(claims):
         return "the rest wait, since their claims are refused"
@@ -189,7 +189,7 @@ def _overrun(budget: Budget, key: str, needed: Quantity) -> Fraction:
 
 
 def _ranked(budget: Budget, wanted: Callable[[Consumer], bool] | None = None) -> list[Consumer]:
-    """By name, so that no tie is settled by the order of files."""
+    """The consumers in order of name, so that no tie is settled by the order of files."""
     return sorted(filter(wanted, budget.consumers), key=str)
 
 
@@ -235,8 +235,8 @@ def _product(number: int, unit: str, each: Quantity, key: str) -> str:
 
 
 def _raise(budget: Budget, needs: Needs) -> str:
-    if budget.remedy:
-        return budget.remedy(needs)
+    if budget.fix_for:
+        return budget.fix_for(needs)
     raised = (f"{key} to {show_quantity(readable_above(amount, key), key)}" for key, amount in needs.items())
     return f"raise {listed(raised)}"
 
@@ -244,14 +244,14 @@ def _raise(budget: Budget, needs: Needs) -> str:
 def _faults(evidence: Evidence, policy: Policy, check: Callable[[Budget], Shortage | None]) -> Iterator[Fault]:
     charged = (budget for budget in evidence.analysis.budgets if budget.caps and budget.consumers)
     short = {budget: shortage for budget in charged if (shortage := check(budget))}
-    editable = [(budget, key) for budget in short if not budget.remedy for key in short[budget].needs]
+    editable = [(budget, key) for budget in short if not budget.fix_for for key in short[budget].needs]
     everyone = all_budgets(evidence.analysis, evidence.config.kubernetes_version)
     paths = {budget.caps[key].origin.path for budget, key in editable}
     sharing = Sharing(everyone, paths, Fraction(0))
 
     @cache
     def also_sets(place: Place, key: str) -> str:
-        return named_quotas(sharing.content(place, key))
+        return named_quotas(sharing.high_enough(place, key))
 
     for budget, shortage in short.items():
         origins = {key: budget.caps[key].origin for key in shortage.needs}

@@ -25,7 +25,7 @@ class Part(NamedTuple):
 
 
 class Consumer(NamedTuple):
-    """Keys are spelled as its budget spells them."""
+    """Something that a budget charges: a charge for each unit, and counts. Keys are spelled as the budget does."""
 
     kind: str
     name: str
@@ -44,7 +44,7 @@ class Consumer(NamedTuple):
     def itemised(
         cls, kind: str, name: str, owner: Object | None, counts: Counts, unit: str, parts: list[Part]
     ) -> Consumer:
-        """One whose unit is charged the sum of its parts."""
+        """A consumer whose unit is charged the sum of its parts."""
         each: dict[str, Quantity] = {}
         for part in parts:
             for key, amount in part.amounts.items():
@@ -89,10 +89,12 @@ class System(NamedTuple):
 
 class Budget:
     __slots__ = (
+        "_summed",
         "_totals",
         "caps",
         "cluster",
         "consumers",
+        "fix_for",
         "gaps",
         "name",
         "namespace",
@@ -100,7 +102,6 @@ class Budget:
         "origin",
         "owner",
         "remarks",
-        "remedy",
         "request",
         "system",
         "title",
@@ -133,13 +134,15 @@ class Budget:
         self.used: dict[str, Quantity] = {}  # by key, what an export says is in use now
         self.remarks: list[str] = []  # what `size` says besides the numbers: sentences with no full stop
         self.request: Callable[[Charge], dict[str, object]] | None = None  # the manifest that asks for these caps
-        self.remedy: Callable[[Charge], str] | None = None  # words a fix, where that is not "raise the cap"
-        self._totals: dict[str, Total] | None = None
+        self.fix_for: Callable[[Charge], str] | None = None  # words a fix, where that is not "raise the cap"
+        self._totals: dict[str, Total] = {}
+        self._summed = -1  # how many consumers `_totals` holds
 
     @property
     def totals(self) -> dict[str, Total]:
-        """The system's keys, the capped ones, then the others that are charged. Ask only once all consumers are in."""
-        if self._totals is None:
+        """The system's keys, the capped ones, then the others that are charged."""
+        if self._summed != len(self.consumers):  # reservations and live use are added late
+            self._summed = len(self.consumers)
             sums: dict[str, tuple[int, int, int, bool]] = dict.fromkeys((*self.system.keys, *self.caps), _ZERO)
             for consumer in self.consumers:
                 counts, most = consumer.counts, consumer.counts.known_ceiling

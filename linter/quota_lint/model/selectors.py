@@ -31,7 +31,7 @@ class Requirement(NamedTuple):
     values: tuple[str, ...] = ()
 
     def accepts(self, value: object) -> bool:
-        """`value` is None where the label is absent."""
+        """Whether a label's value meets this requirement. `value` is None where the label is absent."""
         if self.operator in ("In", "NotIn"):
             return (value in self.values) == (self.operator == "In")
         return (value is not None) == (self.operator == "Exists")
@@ -42,7 +42,7 @@ class Selector(NamedTuple):
 
     @classmethod
     def parse(cls, text: str, origin: Origin) -> Selector:
-        """From `tier in (web, api), !canary`."""
+        """The selector for text such as `tier in (web, api), !canary`."""
         requirements, position, text = [], 0, text.strip()
         while position < len(text):
             term = _TERM.match(text, position)
@@ -54,7 +54,7 @@ class Selector(NamedTuple):
 
     @classmethod
     def of(cls, selector: Map) -> Selector:
-        """From `matchLabels` and `matchExpressions`."""
+        """The selector for a map of `matchLabels` and `matchExpressions`."""
         labels = selector.map("matchLabels")
         requirements = [Requirement(key, "In", (labels.text(key),)) for key in labels]
         for term in selector.maps("matchExpressions"):

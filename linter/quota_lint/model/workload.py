@@ -29,7 +29,7 @@ class Counts(NamedTuple):
     ceiling_origin: Origin
     surge: int = 0
     rollout: Rollout = Rollout.NONE
-    easing: str = ""  # how its manifest can make an update need less room, if it can
+    rollout_fix: str = ""  # how its manifest can make an update need less room, if it can
     rollout_origin: Origin | None = None  # the field that makes an update need room, where one is written
     rollout_up_to: int | None = None  # with more units than this, an old one may go first
     per_run: bool = False  # it needs room for one run, though its runs are not added to any total
@@ -48,12 +48,12 @@ class Counts(NamedTuple):
 
     @property
     def known_ceiling(self) -> int:
-        """With no ceiling at all, the minimum is all that can be said."""
+        """The most units that are known to run: the ceiling, or with none the minimum."""
         return self.steady if self.ceiling is None else self.ceiling
 
     @property
     def on_demand(self) -> bool:
-        """Nothing runs all the time, but it is useless without room for one unit."""
+        """Whether no unit runs all the time, though there must be room for one."""
         return self.per_run or (self.steady == 0 and self.ceiling != 0)
 
     def added_first(self, units: int) -> int:

@@ -35,7 +35,7 @@ def as_text(fixes: Sequence[Fix], project: Project, *, colour: bool) -> str:
 
 
 def as_diff(edits: Iterable[Edit], project: Project) -> str:
-    """For `git apply` or `patch -p1` in the current folder, so each file's own line ends are kept."""
+    """The edits as a patch for `git apply` or `patch -p1` in the current folder, with each file's own line ends."""
     from difflib import unified_diff
 
     lines: list[str] = []

@@ -101,7 +101,7 @@ class ClusterIndex:
         self.graph.add(source, Relation.REFERS_TO, target, reference[2])
 
     def marked(self, objects: Iterable[Object], is_marked: Callable[[Object], bool]) -> list[Object]:
-        """Broken objects are passed over here, and reported by whoever names them."""
+        """The objects that pass a test. Broken ones are passed over here, and reported by whoever names them."""
         found = []
         for each in objects:
             try:
@@ -119,7 +119,7 @@ class ClusterIndex:
 
     @cached_property
     def default_storage_class(self) -> str:
-        """Of several, the server takes the newest."""
+        """The name of the cluster's default StorageClass. Of several, the server takes the newest."""
         classes = self.named(None, STORAGE_CLASS).values()
         defaults = self.marked(classes, lambda each: "true" in map(each.annotations.get, _DEFAULT_CLASS_ANNOTATIONS))
         return defaults[-1].name if defaults else self.config.storage_classes.text("default")
@@ -151,7 +151,7 @@ class Context(NamedTuple):
         self.namespace.report(fault._replace(owner=fault.owner or self.owner))
 
     def gap(self, cause: Cause, message: str, origin: Origin, fix: str = "", *, only_sizes: bool = False) -> None:
-        """Some of what the owner runs cannot be sized."""
+        """Records that some of what the owner runs cannot be sized."""
         gap = Gap(cause, message, origin, fix, hides_defaults=False, hides_objects=False, owner=self.owner)
         self.namespace.gaps.append(gap._replace(only_sizes=only_sizes).within(self.namespace.name))
 

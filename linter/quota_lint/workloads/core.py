@@ -50,8 +50,8 @@ def daemon_set(context: Context) -> Iterator[Workload]:
     if strategy.text("type") != "OnDelete":
         # The server allows a surge only where no pod may be unavailable.
         surge = IntOrPercent.read(strategy.map("rollingUpdate"), "maxSurge", IntOrPercent(0))
-        easing = "use maxUnavailable in place of maxSurge"
-        counts = rolling(counts, surge, IntOrPercent(0))._replace(rollout_origin=surge.origin, easing=easing)
+        rollout_fix = "use maxUnavailable in place of maxSurge"
+        counts = rolling(counts, surge, IntOrPercent(0))._replace(rollout_origin=surge.origin, rollout_fix=rollout_fix)
     yield Workload(owner, counts, pods=(read_template(context, owner.spec.map("template")),))
 
 

@@ -6,13 +6,11 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from quota_lint.model.origin import Origin
-from quota_lint.model.pods import NOTHING, Amount, Container, ContainerRole, Pod, Resources
+from quota_lint.model.pods import COMPUTE, NOTHING, STANDARD_RESOURCES, Amount, Container, ContainerRole, Pod, Resources
 from quota_lint.model.quantity import Quantity
 from quota_lint.model.values import Map
 from quota_lint.workloads.amounts import Measure
 from quota_lint.workloads.context import Context
-
-RESOURCES = ("cpu", "memory", "ephemeral-storage")
 
 
 class Size(NamedTuple):
@@ -26,24 +24,25 @@ class Size(NamedTuple):
     @classmethod
     def unknown(cls, origin: Origin) -> Size:
         """A size that is declared, so that no quota refuses it, but adds nothing."""
-        amounts = dict.fromkeys(("cpu", "memory"), Amount(0, origin, known=False))
+        amounts = dict.fromkeys(COMPUTE, Amount(0, origin, known=False))
         return cls(amounts, amounts)
 
     @classmethod
     def flat(cls, context: Context, holder: Map, pattern: str) -> Size:
         """A size from one key per amount. In `pattern`, {resource} is `cpu`, and {side} is `request` or `limit`."""
         sides = (
-            {name: pattern.format(resource=name, side=side) for name in RESOURCES} for side in ("request", "limit")
+            {name: pattern.format(resource=name, side=side) for name in STANDARD_RESOURCES}
+            for side in ("request", "limit")
         )
         return cls(*(gathered(context, {name: (holder, key) for name, key in keys.items()}) for keys in sides))
 
     @property
     def is_whole(self) -> bool:
-        return all(name in side for side in self for name in ("cpu", "memory"))
+        return all(name in side for side in self for name in COMPUTE)
 
     def leaves_nothing(self, by: str) -> bool:
         """Whether defaults for CPU and memory would change nothing. `by` is as for `filled`."""
-        amounts = dict.fromkeys(("cpu", "memory"))
+        amounts = dict.fromkeys(COMPUTE)
         return not any(self._open_keys(side, amounts, by) for side in self)
 
     def filled(self, defaults: Size, by: str) -> Size:

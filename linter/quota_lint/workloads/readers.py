@@ -22,7 +22,7 @@ class KindReader(NamedTuple):
 
     @classmethod
     def of(cls, kind: GroupKind, definitions: Definitions) -> KindReader:
-        """A definition's `reader` is a module of this package with `READERS` or `SCALERS`, imported only now."""
+        """The reader of a kind. A definition's `reader` is a module here with `READERS` or `SCALERS`, imported now."""
         definition = definitions.workload(kind)
         if definition is None:
             return cls(None, READERS.get(kind), SCALERS.get(kind))

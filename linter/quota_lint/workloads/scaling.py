@@ -76,4 +76,4 @@ def updated_by(counts: Counts, strategy: Map) -> Counts:
 def rolling_as(counts: Counts, update: Map) -> Counts:
     """Counts with a rolling `update`, whose `maxSurge` and `maxUnavailable` default as a Deployment's do."""
     surge, unavailable = (IntOrPercent.read(update, key, QUARTER) for key in ("maxSurge", "maxUnavailable"))
-    return rolling(counts, surge, unavailable)._replace(easing="set maxUnavailable to 1 or more")
+    return rolling(counts, surge, unavailable)._replace(rollout_fix="set maxUnavailable to 1 or more")

@@ -10,12 +10,12 @@ from quota_lint.config.fields import Cursor, as_map
 from quota_lint.model.causes import Cause
 from quota_lint.model.errors import InputError
 from quota_lint.model.objects import CONFIG_MAP, LIMIT_RANGE, GroupKind, Object
-from quota_lint.model.pods import Amount, Claim, Container, ContainerRole, Pod, Resources
+from quota_lint.model.pods import STANDARD_RESOURCES, Amount, Claim, Container, ContainerRole, Pod, Resources
 from quota_lint.model.quantity import ONE, counts_bytes, parse_quantity
 from quota_lint.model.values import Map
 from quota_lint.model.workload import Counts, Workload
 from quota_lint.workloads.context import ClusterIndex, Context, WorkloadReader, name_at, per_cluster
-from quota_lint.workloads.generated import RESOURCES, Size
+from quota_lint.workloads.generated import Size
 from quota_lint.workloads.installs import Product, assumed, everywhere
 from quota_lint.workloads.shapes import injected, priority_class, read_claim, read_requirements
 
@@ -176,7 +176,7 @@ def _limit_range_requests(context: Context, *fields: str) -> dict[str, Amount]:
         with suppress(InputError):  # reported by the LimitRange's own reader
             for item in Cursor(owner.body).items({"path": "spec.limits[type=Container]", "default": []}):
                 for amounts in map(item.map, fields):
-                    for name in filter(amounts.get, RESOURCES):
+                    for name in filter(amounts.get, STANDARD_RESOURCES):
                         if value := parse_quantity(amounts[name]):
                             found.setdefault(name, Amount(value, amounts.origin(name), "a share of the LimitRange"))
     return found

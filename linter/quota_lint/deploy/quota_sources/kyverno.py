@@ -34,7 +34,7 @@ def _kinds(generate: Map) -> set[str]:
 
 
 def _apply(generation: Generation, rule: KyvernoRule, kinds: set[str], home: str | None) -> None:
-    """`home` is the one namespace whose objects a Policy can see."""
+    """Runs a rule for each object that triggers it. `home` is the one namespace that a Policy can see."""
     is_triggered, earlier_gaps = False, len(generation.gaps)
     for name, trigger in _triggers(generation, rule):
         if home is None or (trigger and home == name):

@@ -62,7 +62,7 @@ def admit(
 
 
 def _pod_refusals(workload: Workload, stored: Workload, limits: Sequence[Limit]) -> Iterable[Fault]:
-    """The server stops at the first failing step. We go on, unless the later step would only repeat the cause."""
+    """Why the server refuses a workload's pods. It stops at the first step; this goes on where more is to be said."""
     templates = (
         stored.pods if workload.owner.kind != "Pod" and workload.owner.group_kind[0] in _VALIDATE_TEMPLATES else ()
     )

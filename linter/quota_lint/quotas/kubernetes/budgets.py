@@ -48,7 +48,7 @@ class _Shared(NamedTuple):
 
 
 def assess_clusters(clusters: Iterable[ClusterIndex], unplaced: Namespace, version: Version) -> Assessment:
-    """`unplaced` holds the quotas that land nowhere, and is told what is wrong with those of no one namespace."""
+    """Admits every workload, and makes the budgets. `unplaced` takes the faults that belong to no namespace."""
     assessment, shared = Assessment([], {}), _Shared({}, Reuse(), {})
     read_quotas_and_limits(unplaced, version)
     for span in read_spans(unplaced.objects, unplaced):
@@ -123,7 +123,7 @@ def _budget(
 
 
 def _report_misspelt_resources(budget: Budget, namespace: Namespace) -> None:
-    """Any `requests.<vendor>/<name>` is a valid key, so a typo shows only beside the name that pods do ask for."""
+    """Reports a `requests.<vendor>/<name>` key that is a typo for what pods ask for. The server takes any such key."""
     vendors = {
         key: cap for key, cap in budget.caps.items() if cap.enforced and "/" in key and key.startswith("requests.")
     }
@@ -131,8 +131,10 @@ def _report_misspelt_resources(budget: Budget, namespace: Namespace) -> None:
         return
     asked = {*_WELL_KNOWN_KEYS, *(name for each in budget.consumers for name in each.at_ceiling)}
     for key, cap in vendors.items():
-        if key not in asked and (twin := closest(key, asked)) and twin not in budget.caps:
-            namespace.report(ignored_key(budget.owner, key, cap.origin, Ignored("no pod asks for that resource", twin)))
+        if key not in asked and (meant := closest(key, asked)) and meant not in budget.caps:
+            namespace.report(
+                ignored_key(budget.owner, key, cap.origin, Ignored("no pod asks for that resource", meant))
+            )
 
 
 def _record_limits(cluster: ClusterIndex, namespace: Namespace, limits: list[Limit]) -> None:

@@ -48,7 +48,7 @@ def consumers(
 
 
 def workload_consumer(workload: Workload, quota: Quota) -> Consumer | None:
-    """None if nothing of it is charged."""
+    """A workload as a quota charges it. None if nothing of it is charged."""
     pods = [pod for pod in workload.pods if quota.covers_pod(pod)]
     others = {} if quota.scopes else {key: number * ONE for key, number in workload.objects.items()}
     for claim in filter(quota.covers_claim, workload.all_claims):
@@ -96,7 +96,7 @@ def _unwritten(pods: Sequence[Pod], key: str, at_ceiling: bool) -> list[tuple[Or
 
 
 def _spelled(charge: Mapping[str, T], quota: Quota) -> dict[str, T]:
-    """Capped keys as the quota spells them. Of the others, compute and storage are kept and object counts left out."""
+    """A charge under the quota's spellings. Of keys with no cap, compute and storage stay and object counts go."""
     spelled = {}
     for key, amount in charge.items():
         if key in quota.spellings:

@@ -35,7 +35,7 @@ class DefinedInjector:
 
     @property
     def may_run(self) -> bool:
-        """False for one that only its settings call for, where none is deployed."""
+        """Whether the injector may be in this cluster. One with no marks is there only if its settings are."""
         return bool(self._marks or "settings" not in self._definition or self._settings)
 
     def inject(self, context: Context, namespace: Request, pod: Pod) -> Pod:
@@ -108,7 +108,7 @@ class DefinedInjector:
     def _with_default(
         self, context: Context, cursor: Cursor, entry: Map, size: Size, written: list[dict[str, Slot]], cause: Origin
     ) -> Size:
-        """`written` are the places that state an amount. One that holds empty text takes the default away."""
+        """A size with the injector's defaults filled in. A `written` place that holds empty text takes one away."""
         sides: list[Resources] = []
         for side, stated in zip(SIDES, written, strict=True):
             slots = _slots(cursor, entry.map("default", side), cause, are_quantities=True)

@@ -95,7 +95,7 @@ def _in_force(context: Context) -> Sequence[Object]:
 
 @per_cluster
 def _mutators(cluster: ClusterIndex) -> Indexed[Object]:
-    """Those that may change what a quota charges, in Gatekeeper's order."""
+    """The mutators that may change what a quota charges, in Gatekeeper's order."""
     objects = (each for kind in (_ASSIGN, _ASSIGN_METADATA) for _, each in sorted(cluster.named(None, kind).items()))
     return Indexed(list(filter(_may_change_charge, objects)), _namespaces)
 

@@ -89,7 +89,7 @@ def _is_wanted(install: _Install | None, labels: Map, annotations: Map) -> bool:
 
 
 def _uses_sidecar(context: Context, annotations: Map) -> bool:
-    """A gateway lists its own proxy, and gets no other container."""
+    """Whether a pod gets the sidecar template. A gateway lists its own proxy, and gets no other container."""
     templates = {name.strip() for name in annotations.text(_TEMPLATES, "sidecar").split(",")}
     if not templates <= {"sidecar", "gateway"}:
         message = f"what the custom injection template of {context.owner} adds is not counted"
@@ -98,7 +98,7 @@ def _uses_sidecar(context: Context, annotations: Map) -> bool:
 
 
 def _annotated(context: Context, annotations: Map) -> tuple[Size, Origin] | None:
-    """Any one of these drops all of the mesh's defaults, so it is the cause of what is then missing."""
+    """The proxy's size by the pod's annotations, and the first of them. Any one drops all the mesh's defaults."""
     sides = [{"cpu": f"{_SIDECAR}/proxyCPU{end}", "memory": f"{_SIDECAR}/proxyMemory{end}"} for end in ("", "Limit")]
     first = next((key for side in sides for key in side.values() if key in annotations), None)
     if first is None:
@@ -124,7 +124,7 @@ def _mesh_wide(context: Context, install: _Install | None, cause: Origin) -> Siz
 
 
 def _is_nulled(resources: Map, side: str, name: str) -> bool:
-    """In Helm values, null takes a default away."""
+    """Whether Helm values take a default away, by setting it to null."""
     return resources.get(side, {}) is None or resources.map(side).get(name, 0) is None
 
 

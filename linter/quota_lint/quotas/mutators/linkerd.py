@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from quota_lint.model.origin import Origin
-from quota_lint.model.pods import ContainerRole, Pod
+from quota_lint.model.pods import STANDARD_RESOURCES, ContainerRole, Pod
 from quota_lint.model.requests import Request
 from quota_lint.workloads.context import Context
-from quota_lint.workloads.generated import RESOURCES, Size, gathered, with_containers
+from quota_lint.workloads.generated import Size, gathered, with_containers
 from quota_lint.workloads.installs import Product, assumed, chart_values
 from quota_lint.workloads.shapes import injected
 
@@ -56,5 +56,8 @@ def _mesh_wide(context: Context, cause: Origin) -> Size:
         return assumed(context, _LINKERD, Size(), cause)
     resources = values.map("proxy", "resources")
     return Size(
-        *(gathered(context, {name: (resources.map(name), side) for name in RESOURCES}) for side in ("request", "limit"))
+        *(
+            gathered(context, {name: (resources.map(name), side) for name in STANDARD_RESOURCES})
+            for side in ("request", "limit")
+        )
     )

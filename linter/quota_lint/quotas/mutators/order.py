@@ -47,7 +47,7 @@ _READERS: dict[str, Callable[[], Mutations]] = {
 
 @per_cluster
 def steps_in(cluster: ClusterIndex) -> Mutations:
-    """In the order of the injectors' names, which for the built-in ones is that of their webhooks' names."""
+    """A cluster's mutations, in order of the injectors' names. For the built-in ones, that is their webhooks' order."""
     found = []
     for definition in sorted(cluster.definitions.injectors, key=lambda each: each["name"].lower()):
         if (injector := DefinedInjector(definition, cluster)).may_run:

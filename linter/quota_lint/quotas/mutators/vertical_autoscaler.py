@@ -8,14 +8,13 @@ from typing import NamedTuple
 from quota_lint.model.causes import Cause
 from quota_lint.model.namespace import Namespace
 from quota_lint.model.objects import Object
-from quota_lint.model.pods import Amount, Container, ContainerRole, Pod, Resources
+from quota_lint.model.pods import COMPUTE, Amount, Container, ContainerRole, Pod, Resources
 from quota_lint.model.values import Map
 from quota_lint.model.workload import Workload
 from quota_lint.workloads.amounts import Measure
 from quota_lint.workloads.context import ClusterIndex, Context
 
 _AUTOSCALER = ("autoscaling.k8s.io", "VerticalPodAutoscaler")
-_RESOURCES = ("cpu", "memory")
 
 
 class _Range(NamedTuple):
@@ -84,7 +83,7 @@ def _is_off(holder: Map, key: str) -> bool:
 
 
 def _ranges(autoscaler: Context, container: Container) -> dict[str, _Range]:
-    """A container's own policy replaces the one for `*`; they are not merged."""
+    """What an autoscaler may set in a container. Its own policy replaces the one for `*`; they are not merged."""
     spec = autoscaler.owner.spec
     policies = {each.text("containerName"): each for each in spec.map("resourcePolicy").maps("containerPolicies")}
     policy = policies.get(container.name) or policies.get("*") or Map.of(spec.origin())
@@ -98,9 +97,9 @@ def _ranges(autoscaler: Context, container: Container) -> dict[str, _Range]:
         }
         for key in ("minAllowed", "maxAllowed")
     )
-    controlled = _RESOURCES if policy.get("controlledResources") is None else policy.texts("controlledResources")
+    controlled = COMPUTE if policy.get("controlledResources") is None else policy.texts("controlledResources")
     scales_limit = policy.text("controlledValues") != "RequestsOnly"
-    return {name: _Range(least.get(name), most.get(name), scales_limit) for name in _RESOURCES if name in controlled}
+    return {name: _Range(least.get(name), most.get(name), scales_limit) for name in COMPUTE if name in controlled}
 
 
 def _at_least(container: Container, ranges: Mapping[str, _Range]) -> Container:
@@ -122,7 +121,7 @@ def _most(container: Container, name: str, allowed: _Range, maximum: Resources) 
 def _with_request(
     container: Container, written: Container, name: str, request: Amount, scales_limit: bool
 ) -> Container:
-    """The limit keeps the ratio to the request that it has in `written`."""
+    """A container with a new request. The limit keeps the ratio to the request that it has in `written`."""
     old, limit = written.requests.get(name), written.limits.get(name)
     if limit and limit.value and scales_limit:
         scaled = limit.value * request.value // old.value if old and old.value else request.value

@@ -147,7 +147,7 @@ class _AccountBudget:
             chosen = next((each for each in quotas if pending and each.owner is pending.quota), quotas[0])
             budget.name, budget.namespace, budget.namespaces = chosen.owner.name, chosen.project, (chosen.project,)
         budget.request = partial(requests.manifest, budget, quotas[0].owner if quotas else None, pending)
-        budget.remedy = partial(requests.remedy, budget, pending)
+        budget.fix_for = partial(requests.fix_for, budget, pending)
         if pending and pending.amounts:
             asked = listed(f"{key} {show_quantity(amount, key)}" for key, amount in pending.amounts.items())
             budget.remarks.append(f"A pending request asks for {asked}; it is no limit until OSC applies it")

@@ -55,7 +55,7 @@ class ShootContents:
         for workload in namespace.workloads:
             if parts := [part for claim in workload.all_claims for part in self._charge(claim, "storage")]:
                 rollout = Rollout.PEAK if workload.counts.surge else Rollout.NONE
-                counts = workload.counts._replace(rollout=rollout, easing="")
+                counts = workload.counts._replace(rollout=rollout, rollout_fix="")
                 yield self._consumer(workload.owner, workload.name, namespace, workload.unit, parts, counts)
 
     def _snapshots(self, namespace: Namespace) -> Iterator[Consumer]:

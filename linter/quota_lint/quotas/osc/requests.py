@@ -64,8 +64,8 @@ def manifest(budget: Budget, existing: Object | None, pending: Pending | None, n
     }
 
 
-def remedy(budget: Budget, pending: Pending | None, needs: Charge) -> str:
-    """A request takes time, so it asks at once for all that the account lacks."""
+def fix_for(budget: Budget, pending: Pending | None, needs: Charge) -> str:
+    """The fix for an account that is short. A request takes time, so it asks at once for all that is lacking."""
     if pending and all(pending.amounts.get(key, 0) >= need for key, need in needs.items()):
         return (
             f"the pending request in {pending.quota} would cover this; "

@@ -57,7 +57,7 @@ def _nodes(pool: Map) -> Counts:
         return counts
     allowed = IntOrPercent.read(pool, "maxSurge", IntOrPercent(0 if strategy == "AutoInPlaceUpdate" else 1))
     surge = sum(surge_by_zone(counts.ceiling, len(pool.seq("zones")) or 1, allowed))
-    return counts._replace(surge=surge, rollout=Rollout.PEAK if surge else Rollout.NONE, easing="lower maxSurge")
+    return counts._replace(surge=surge, rollout=Rollout.PEAK if surge else Rollout.NONE, rollout_fix="lower maxSurge")
 
 
 def _disks(shoot: GardenObject, pool: Map, tiers: Tiers) -> Iterator[Part]:

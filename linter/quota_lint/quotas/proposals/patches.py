@@ -55,11 +55,11 @@ class Patches:
         self._whole = whole
         self._uncounted = uncounted
 
-    def targets(self, caps: Iterable[tuple[Budget, str]], content: Sequence[Budget]) -> Iterator[PatchedCap | None]:
-        """For each cap, one that reaches none of the `content` budgets, if there is one."""
+    def targets(self, caps: Iterable[tuple[Budget, str]], high_enough: Sequence[Budget]) -> Iterator[PatchedCap | None]:
+        """For each cap, one that reaches none of the `high_enough` budgets, if there is one."""
         users: dict[Host, set[_Identity | None]] = {}
         routes_known = True
-        for other in content:
+        for other in high_enough:
             passed = self._routes[other].passed(other)
             routes_known &= passed is not None
             for host, is_named in (passed or {}).items():

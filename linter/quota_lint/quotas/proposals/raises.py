@@ -107,16 +107,18 @@ class _Planner:
             lines.setdefault((line_of(need.origin), "" if self._edit(need) else need.key), []).append(need)
         raises, patched = [], dict[Host, dict[PatchedCap, list[Need]]]()
         for (place, _), needs in sorted(lines.items(), key=lambda item: item[0]):
-            content = [
-                each for key in dict.fromkeys(need.key for need in needs) for each in self._sharing.content(place, key)
+            high_enough = [
+                each
+                for key in dict.fromkeys(need.key for need in needs)
+                for each in self._sharing.high_enough(place, key)
             ]
             edit = self._edit(needs[0])
-            if not (reason := self._shared(place, content) if edit else self._obstacle(needs[0])):
+            if not (reason := self._shared(place, high_enough) if edit else self._obstacle(needs[0])):
                 raises.append(Raise(tuple(needs), place, (edit,) if edit else ()))
                 continue
             left = []
             caps = ((need.budget, need.key) for need in needs)
-            for need, target in zip(needs, self._patches.targets(caps, content), strict=True):
+            for need, target in zip(needs, self._patches.targets(caps, high_enough), strict=True):
                 if target and _may_be_patched(need):
                     patched.setdefault(target.host, {}).setdefault(target, []).append(need)
                 else:
@@ -152,9 +154,9 @@ class _Planner:
             return "its template computes it, or takes it from no line of this repository"
         return "it comes from a variable or a replacement, which may set other values too"
 
-    def _shared(self, place: Place, content: Sequence[Budget]) -> str:
-        if content:
-            return f"the line also sets the quota {named_quotas(content)}, where it is high enough"
+    def _shared(self, place: Place, high_enough: Sequence[Budget]) -> str:
+        if high_enough:
+            return f"the line also sets the quota {named_quotas(high_enough)}, where it is high enough"
         users = listed(self._uncounted(place.path), most=2)
         return users and f"the line may also set a quota for {users}"
 

@@ -52,8 +52,8 @@ class Sharing:
     def of(self, line: Place, key: str) -> Sequence[Budget]:
         return self._lines.get((line, key), ())
 
-    def content(self, line: Place, key: str) -> list[Budget]:
-        """Those that need no raise, and could keep their cap while the others get one."""
+    def high_enough(self, line: Place, key: str) -> list[Budget]:
+        """The budgets on a line that need no raise, and could keep their cap while the others get one."""
         joined = self._joined(line, key)
         return [each for each in self.of(line, key) if each.cluster not in joined and not self._is_short(each, key)]
 

@@ -161,7 +161,7 @@ def remarks(budget: Budget, sizes: Sizes) -> Iterator[tuple[str, str]]:
     yield from (("room", room) for room in (rooms[:1] if key and fullness(budget, key) > 1 else rooms))
     if short := shortfalls(budget, sizes.headroom):
         raised = listed(f"{key} to {spelled(amount, key)}" for key, amount in short.items())
-        yield "fix", budget.remedy(short) if budget.remedy else f"raise {raised}"
+        yield "fix", budget.fix_for(short) if budget.fix_for else f"raise {raised}"
     if sizes.only_oversized:
         spare = surpluses(budget, sizes.headroom).items()
         yield "oversized", f"{listed(f'{key} could be {spelled(amount, key)}' for key, amount in spare)}"

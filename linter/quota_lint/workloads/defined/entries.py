@@ -107,7 +107,7 @@ def _counts(context: Context, cursor: Cursor, part: Map) -> Counts:
 def _surging(counts: Counts, cursor: Cursor, part: Map) -> Counts:
     if "strategy" in part:
         counts = updated_by(counts, cursor.map(part["strategy"]))
-        return counts if paths_of(part["strategy"]) else counts._replace(easing="")  # no field can ease it
+        return counts if paths_of(part["strategy"]) else counts._replace(rollout_fix="")  # no field can ease it
     if "surge" in part:
         shares = (
             IntOrPercent.read(*cursor.find(part.get(key, 0)), IntOrPercent(0)) for key in ("surge", "unavailable")

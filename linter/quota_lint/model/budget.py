@@ -96,6 +96,7 @@ class Budget:
         "consumers",
         "fix_for",
         "gaps",
+        "is_scoped",
         "name",
         "namespace",
         "namespaces",
@@ -127,6 +128,7 @@ class Budget:
         self.title = str(owner) if owner else "no quota"
         self.origin = owner.origin if owner else None
         self.caps = caps or {}
+        self.is_scoped = False  # it covers only the pods or claims that its scopes match
         self.unknown_caps: Sequence[str] = ()  # keys that are capped, at a value that is malformed or not in git
         self.consumers: list[Consumer] = []
         self.gaps: list[str] = []  # why its totals are incomplete, besides its namespaces' own gaps

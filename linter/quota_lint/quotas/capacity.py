@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from posixpath import basename
 from typing import NamedTuple
 
@@ -11,11 +11,12 @@ from quota_lint.config.settings import Config
 from quota_lint.model.analysis import Analysis
 from quota_lint.model.budget import Budget, Cap, Total
 from quota_lint.model.cluster import Cluster
-from quota_lint.model.errors import InputError
-from quota_lint.model.objects import RESOURCE_QUOTA
 from quota_lint.model.pods import NOTHING, Resources
 from quota_lint.quotas.kubernetes.budgets import KUBERNETES
+from quota_lint.quotas.kubernetes.consumers import workload_consumer
+from quota_lint.quotas.kubernetes.hooks import one_step_at_a_time
 from quota_lint.quotas.kubernetes.keys import canonical
+from quota_lint.quotas.kubernetes.quota import NO_QUOTA
 
 
 class ClusterSums(NamedTuple):
@@ -30,7 +31,7 @@ class ClusterSums(NamedTuple):
 
 def cluster_sums(analysis: Analysis, config: Config) -> Iterator[ClusterSums]:
     budgets: dict[str, list[Budget]] = {}
-    for budget in (*analysis.budgets, *analysis.externals.other_budgets):
+    for budget in (*analysis.budgets, *analysis.externals.other_budgets, *_whole_namespaces(analysis)):
         if budget.system is KUBERNETES:
             budgets.setdefault(budget.cluster, []).append(budget)
     names: dict[str, set[str]] = {}
@@ -47,61 +48,60 @@ def cluster_sums(analysis: Analysis, config: Config) -> Iterator[ClusterSums]:
         yield ClusterSums(cluster, capacity, sorted(namespaces - {""}), *_added_up(own))
 
 
+def _whole_namespaces(analysis: Analysis) -> Iterator[Budget]:
+    """A budget with no caps for each namespace that has no quota of its own over all of its workloads."""
+    for (cluster, name), workloads in analysis.admitted.items():
+        quotas = [each for each in analysis.quotas.get((cluster, name), ()) if each.system is KUBERNETES]
+        if quotas and all(each.is_scoped or len(each.namespaces) > 1 for each in quotas):
+            budget = Budget(KUBERNETES, cluster, name)
+            consumers = (workload_consumer(each, NO_QUOTA) for each in workloads)
+            budget.consumers = one_step_at_a_time(filter(None, consumers))
+            yield budget
+
+
 def _added_up(budgets: list[Budget]) -> tuple[dict[str, list[Cap]], dict[str, Total]]:
     """The caps and the demand by key. A quota that spans namespaces stands for them all, on the keys that it has."""
     caps: dict[str, list[Cap]] = {}
     demand: dict[str, Total] = {}
-    groups: dict[tuple[str, ...], list[Budget]] = {}
-    for budget in sorted(budgets, key=lambda budget: -len(budget.namespaces)):
-        groups.setdefault(tuple(budget.namespaces), []).append(budget)
-    capped: set[tuple[str, str]] = set()
-    counted: set[tuple[str, str]] = set()
-    for namespaces, group in groups.items():
-        for key, cap in _caps(group).items():
-            if (namespaces[0], key) not in capped:
-                capped.update((name, key) for name in namespaces)
+    groups: dict[tuple[bool, tuple[str, ...]], list[Budget]] = {}
+    for budget in sorted(budgets, key=lambda budget: (budget.is_scoped, -len(budget.namespaces))):
+        groups.setdefault((budget.is_scoped, tuple(budget.namespaces)), []).append(budget)
+    capped: dict[str, set[str]] = defaultdict(set)
+    counted: dict[str, set[str]] = defaultdict(set)
+    for (is_scoped, namespaces), group in groups.items():
+        for key, cap in _caps(group, is_scoped).items():
+            if not capped[key].issuperset(namespaces):
+                capped[key].update(namespaces)
                 caps.setdefault(key, []).append(cap)
-        for key, total in _demand(group).items():
-            if (namespaces[0], key) not in counted:
-                counted.update((name, key) for name in namespaces)
+        for key, total in _demand(group, is_scoped).items():
+            if counted[key].isdisjoint(namespaces):
+                counted[key].update(namespaces)
                 demand[key] = _added(demand.get(key, Total()), total)
     return caps, demand
 
 
-def _caps(budgets: list[Budget]) -> dict[str, Cap]:
-    """The tightest cap on the whole of a namespace. With none, the sum of the caps on its scopes."""
-    whole: dict[str, Cap] = {}
-    scoped: dict[str, Cap] = {}
+def _caps(budgets: list[Budget], are_scoped: bool) -> dict[str, Cap]:
+    """The tightest of the caps on the same namespaces, or the sum of those on their scopes."""
+    found: dict[str, Cap] = {}
     for budget in budgets:
         tightest_last = sorted(budget.caps.items(), key=lambda item: -item[1].amount)
         for key, cap in {canonical(key): cap for key, cap in tightest_last if cap.enforced}.items():
-            if _is_scoped(budget):
-                scoped[key] = cap._replace(amount=cap.amount + (scoped[key].amount if key in scoped else 0))
+            if are_scoped:
+                found[key] = cap._replace(amount=cap.amount + (found[key].amount if key in found else 0))
             else:
-                whole[key] = min(cap, whole.get(key, cap), key=lambda each: each.amount)
-    return scoped | whole
+                found[key] = min(cap, found.get(key, cap), key=lambda each: each.amount)
+    return found
 
 
-def _demand(budgets: list[Budget]) -> dict[str, Total]:
-    whole: dict[str, Total] = {}
-    scoped: dict[str, Total] = {}
+def _demand(budgets: list[Budget], are_scoped: bool) -> dict[str, Total]:
+    found: dict[str, Total] = {}
     for budget in budgets:
         for key, total in {canonical(key): total for key, total in budget.totals.items()}.items():
-            if _is_scoped(budget):
-                scoped[key] = _added(scoped.get(key, Total()), total)
-            else:
-                whole[key] = max(total, whole.get(key, total))
-    return scoped | whole
+            found[key] = (_added if are_scoped else max)(total, found.get(key, Total()))
+    return found
 
 
 def _added(one: Total, other: Total) -> Total:
     return Total(
         one.steady + other.steady, one.ceiling + other.ceiling, one.peak + other.peak, one.unbounded or other.unbounded
     )
-
-
-def _is_scoped(budget: Budget) -> bool:
-    with suppress(InputError):
-        if budget.owner and budget.owner.group_kind == RESOURCE_QUOTA:
-            return bool(budget.owner.spec.get("scopes") or budget.owner.spec.get("scopeSelector"))
-    return False

@@ -111,6 +111,7 @@ def _budget(
     quota: Quota, cluster: ClusterIndex, namespaces: Sequence[Namespace], admitted: Admitted, known: KnownConsumers
 ) -> Budget:
     budget = Budget(KUBERNETES, cluster.name, namespaces[0].name, quota.owner, quota.caps)
+    budget.is_scoped = bool(quota.scopes)
     budget.unknown_caps = [key for keys in quota.spellings.values() for key in keys if key not in quota.caps]
     budget.namespaces = [namespace.name for namespace in namespaces]
     budget.consumers = [

@@ -260,3 +260,42 @@ def test_a_malformed_value_leaves_a_gap_only_where_it_is_charged(cli, cap, resou
     report = cli("--format", "json", files=repo(cap, machine(resources=resources))).json
     assert rules(report["findings"]) == [("invalid-quantity", "error")]
     assert [each["state"] for each in report["coverage"]] == [state]
+
+
+def test_a_cap_on_machines_that_is_not_known_refuses_none(cli):
+    report = cli("--format", "json", files=repo(quota(maxMachines="${MOST}"), machine())).json
+    assert (rules(report["findings"]), report["coverage"][0]["state"]) == ([("not-analysed", "note")], "partial")
+
+
+def test_a_malformed_cap_on_machines_is_the_only_finding(cli):
+    report = cli("--format", "json", files=repo(quota(maxMachines=-1), machine())).json
+    assert (rules(report["findings"]), report["coverage"][0]["state"]) == ([("invalid-quantity", "error")], "partial")
+    assert "is -1, so" in report["findings"][0]["message"]
+
+
+def test_a_stray_key_beside_the_right_one_is_left_alone(findings):
+    assert findings(repo(quota(maxCPU="4", maxTotalCpu="4"), machine())) == []
+
+
+def test_a_typo_in_a_cap_is_fixed(cli, tmp_path):
+    cli("--fix", files=repo(quota(maxTotalMemroy="8Gi", maxMachine=4), machine()))
+    assert (tmp_path / "vms.yaml").read_text() == repo(quota(maxTotalMemory="8Gi", maxMachines=4), machine())[
+        "vms.yaml"
+    ]
+
+
+REMARKS = ("No Machine is deployed", "not counted: 3 Machines", "Each MachineClaim", "an update stalls")
+
+
+@pytest.mark.parametrize(
+    ("objects", "remarks"),
+    [
+        ([DAEMONS], REMARKS[:1]),
+        ([machine(powerState="Stopped"), group(replicas=2, template={"powerState": "Halted"})], REMARKS[1:2]),
+        ([group("MachinePool", replicas=1)], REMARKS[2:3]),
+        ([machine(), group(replicas=1, maxSurge="1")], REMARKS[3:]),
+    ],
+)
+def test_what_size_says_besides_the_numbers(cli, objects, remarks):
+    said = cli("size", files=repo(quota(maxMachines=5), *objects)).out
+    assert tuple(each for each in REMARKS if each in said) == remarks

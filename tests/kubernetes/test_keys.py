@@ -17,6 +17,10 @@ PER_CLASS = ".storageclass.storage.k8s.io/"
         ("count/Deployments.apps", "count/deployments.apps"),
         ("count/ingresses.extensions", "count/ingresses.networking.k8s.io"),
         ("count/Workflows.argoproj.io", "count/workflows.argoproj.io"),
+        ("count/ingress.networking.k8s.io", "count/ingresses.networking.k8s.io"),
+        ("count/networkpolicy.networking.k8s.io", "count/networkpolicies.networking.k8s.io"),
+        ("count/roles.rbac.authorisation.k8s.io", "count/roles.rbac.authorization.k8s.io"),
+        (f"fast{PER_CLASS}pvcs", f"fast{PER_CLASS}persistentvolumeclaims"),
         ("requests.hugepages-2mi", "requests.hugepages-2Mi"),
         ("fast.storageclass.k8s.io/requests.storage", f"fast{PER_CLASS}requests.storage"),
         (f"fast{PER_CLASS}persistentvolumeclaim", f"fast{PER_CLASS}persistentvolumeclaims"),
@@ -39,6 +43,84 @@ def test_ignored_key_is_reported_unless_its_twin_stands_beside_it(findings, key,
 )
 def test_working_key_is_left_alone(findings, key):
     assert findings(documents(quota({key: "1"}))) == []
+
+
+@pytest.mark.parametrize(
+    ("scope", "key", "only"),
+    [
+        ("NotTerminating", "count/pods", None),
+        ("NotTerminating", "requests.nvidia.com/gpu", None),
+        ("NotTerminating", "count/secrets", "pods"),
+        ("NotTerminating", f"fast{PER_CLASS}requests.storage", "pods"),
+        ("NotTerminating", f"requests.fast{PER_CLASS}requests.storage", "pods"),
+        ("VolumeAttributesClass", f"fast{PER_CLASS}requests.storage", None),
+        ("VolumeAttributesClass", "count/pods", "claims"),
+    ],
+)
+def test_a_key_that_its_scope_never_matches_caps_nothing(findings, scope, key, only):
+    found = findings(documents(quota({key: "1Gi"}, scopes=[scope])))
+    assert rules(found) == ["ineffective-quota-key"] * bool(only)
+    assert all(f"matches only {only}" in each["message"] for each in found)
+
+
+def test_a_pod_scope_is_charged_no_objects_and_no_claims(budgets):
+    hard = {"count/secrets": 9, "count/replicasets.apps": 9, "count/pods": 9}
+    claim = manifest("v1", "PersistentVolumeClaim", "data", spec=claim_spec(volumeAttributesClassName="gold"))
+    objects = workload(), claim, manifest("v1", "Secret", "a"), manifest("v1", "Service", "a")
+    (budget,) = budgets(documents(quota(hard, scopes=["PriorityClass"]), *objects))
+    assert budget["consumers"] == []
+
+
+@pytest.mark.parametrize(
+    ("key", "fix"),
+    [
+        ("pod", "write pods"),
+        ("secret", "write secrets"),
+        ("ingresses", "write count/ingresses.networking.k8s.io"),
+        ("workflows.argoproj.io", "write count/workflows.argoproj.io"),
+        ("request.memory", "write requests.memory"),
+        ("count/widgets", "remove the key, or move it to a quota where it applies"),
+    ],
+)
+def test_the_fix_for_a_key_that_is_none(findings, key, fix):
+    assert [each["fix"] for each in findings(documents(quota({key: 0})))] == [fix]
+
+
+@pytest.mark.parametrize(
+    "key", ["requests.nvidia.com", "serviceaccounts", "kubernetes.io/gpu", "openshift.io/images", "Example.com/gpu"]
+)
+def test_a_key_whose_meaning_is_a_guess_is_not_rewritten(cli, key):
+    assert cli("--fix", files=documents(quota({key: 1}))).out.startswith("Changed nothing: no finding has one right")
+
+
+@pytest.mark.parametrize(
+    ("objects", "key", "steady"),
+    [
+        ([manifest("v1", "Endpoints", "a")], "count/endpoints", "1"),
+        ([manifest("v1", "ServiceAccount", "default")], "count/serviceaccounts", "1"),
+        ([manifest("v1", "Service", "a", spec={"type": "LoadBalancer"})], "services.loadbalancers", "1"),
+        ([manifest("v1", "Service", "a", spec={"type": "NodePort", "ports": [{}, {}]})], "services.nodeports", "2"),
+    ],
+)
+def test_what_objects_are_charged(budgets, objects, key, steady):
+    (budget,) = budgets(documents(quota({key: 9}), manifest("v1", "Secret", "other"), *objects))
+    assert (budget["keys"][key]["steady"], len(budget["consumers"])) == (steady, 1)
+
+
+def test_a_claim_with_no_class_is_charged_to_none(budgets):
+    (budget,) = budgets(documents(manifest("v1", "PersistentVolumeClaim", "data", spec=claim_spec())))
+    assert list(budget["keys"]) == ["persistentvolumeclaims", "requests.storage"]
+
+
+@pytest.mark.parametrize("hard", [{"cpu": "${CPU}"}, {"cpu": "lots"}])
+def test_a_cap_that_cannot_be_read_leaves_the_namespace_partial(cli, hard):
+    report = cli("--format", "json", files=documents(quota(hard), workload())).json
+    assert [row["state"] for row in report["coverage"]] == ["partial"]
+
+
+def test_a_quota_that_is_deployed_nowhere_is_still_checked(findings):
+    files = documents(workload()) | {"examples/quota.yaml": documents(quota({"request.cpu": 1}))["repo.yaml"]}
+    assert rules(findings(files)) == ["invalid-quota"]
 
 
 def test_quota_with_no_caps_is_reported(findings):
@@ -88,6 +170,7 @@ def test_placeholder_is_unknown_rather_than_invalid(findings):
 def test_conflicting_defaults_name_both_limit_ranges(findings):
     (found,) = findings(documents(limit_range("a", default={"cpu": "1"}), limit_range("b", default={"cpu": "2"})))
     assert (found["rule"], found["line"], found["related"][0]["line"]) == ("ambiguous-limit-range", 21, 10)
+    assert "they also differ on requests.cpu" in found["message"]
 
 
 @pytest.mark.parametrize(

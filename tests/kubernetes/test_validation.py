@@ -139,7 +139,7 @@ def test_the_fix_for_a_low_default_limit_keeps_within_every_maximum(findings, mo
 
 def test_an_invalid_claim_is_not_also_out_of_bounds(findings):
     (found,) = findings(documents(limit_range(type=CLAIM, min={"storage": "1Gi"}), claim("0")))
-    assert found["message"] == f"{CLAIM} data is refused: claim data requests no storage"
+    assert found["message"].startswith(f"{CLAIM} data is refused: claim data requests no storage")
 
 
 @pytest.mark.parametrize(

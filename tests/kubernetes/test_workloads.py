@@ -146,6 +146,10 @@ def test_claim_scope_depends_on_the_version(findings, version, wanted):
     assert rules(findings(files, "--kubernetes-version", version)) == wanted
 
 
+def test_other_scopes_work_on_older_versions(findings):
+    assert findings(documents(quota({"pods": 1}, scopes=["Terminating"])), "--kubernetes-version", "1.30") == []
+
+
 @pytest.mark.parametrize(
     ("names", "settings", "wanted"),
     [

@@ -29,9 +29,13 @@ def test_a_shared_claim_is_charged_once_and_not_to_its_pods(team):
     assert (team.each("ResourceClaim gpu"), team.each("Deployment web")) == ({DEVICES: "2"}, {"requests.cpu": "1"})
 
 
-@pytest.mark.parametrize(("hard", "is_told"), [(f"{DEVICES}: 9", True), ("pods: 9", False)])
-def test_a_missing_template_matters_only_to_a_quota_on_devices(team, hard, is_told):
-    assert ("its devices are not counted" in team(team.web(pod=FROM_TEMPLATE), hard=hard).notes) is is_told
+@pytest.mark.parametrize(
+    ("version", "key", "is_told"),
+    [("1.35", DEVICES, True), ("1.35", EXTENDED, False), ("1.36", "cpu", False), ("1.36", "count/pods", False)],
+)
+def test_a_missing_template_matters_only_to_a_quota_on_devices(team, version, key, is_told):
+    on(team, version)(team.web(pod=FROM_TEMPLATE), hard=f"{key}: 9")
+    assert ("its devices are not counted" in team.notes) is is_told
 
 
 def test_from_1_36_a_claim_adds_to_its_pods_extended_resource(team):
@@ -47,3 +51,38 @@ def test_from_1_36_a_pod_may_ask_for_a_class_by_name(team):
 def test_before_1_36_the_key_of_a_class_caps_nothing(team):
     [finding] = on(team, "1.35")(CLASS, TEMPLATE, team.web(pod=FROM_TEMPLATE), hard=f"{IMPLICIT}: 1").findings
     assert (finding["rule"], finding["fix"]) == ("ineffective-quota-key", f"write {DEVICES}")
+
+
+@pytest.mark.parametrize(
+    ("request_", "devices"),
+    [
+        ("deviceClassName: gpu, count: 3", "3"),
+        ("exactly: {deviceClassName: gpu, allocationMode: All}", "32"),
+        ("firstAvailable: [{deviceClassName: gpu, count: 4}, {deviceClassName: gpu}]", "4"),
+    ],
+)
+def test_the_forms_of_a_request_for_devices(team, request_, devices):
+    team(("resource.k8s.io/ResourceClaim gpu", f"devices: {{requests: [{{{request_}}}]}}"), hard=f"{DEVICES}: 99")
+    assert team.each("ResourceClaim gpu") == {DEVICES: devices}
+
+
+@pytest.mark.parametrize(("key", "amount"), [(CLAIMS, "1"), (EXTENDED, "2")])
+def test_a_quota_with_only_one_of_the_keys_is_charged(team, key, amount):
+    on(team, "1.36")(CLASS, TEMPLATE, team.web(pod=FROM_TEMPLATE), hard=f"{key}: 9")
+    assert team.each("Deployment web")[key] == amount
+
+
+def test_before_1_36_an_extended_resource_brings_no_claim(team):
+    assert on(team, "1.35")(CLASS, pod("example.com/gpu: 1"), hard=EVERY_KEY).each("Pod p") == {EXTENDED: "1"}
+
+
+def test_a_class_with_no_extended_resource_is_charged_under_its_own_keys(team):
+    on(team, "1.36")(TEMPLATE, team.web(pod=FROM_TEMPLATE), hard=EVERY_KEY)
+    assert team.each("Deployment web") == {"requests.cpu": "1", DEVICES: "2", IMPLICIT: "2", CLAIMS: "1"}
+
+
+def test_a_pod_keeps_its_other_objects_beside_its_claims(team):
+    job = f"jobTemplate: {{spec: {{template: {{spec: {{{FROM_TEMPLATE} containers: [{{name: app}}]}}}}}}}}"
+    team(TEMPLATE, ("batch/CronJob nightly", job), hard=f"{CLAIMS}: 9, count/jobs.batch: 9")
+    [budget] = team.budgets
+    assert budget["keys"]["count/jobs.batch"]["ceiling"] == "5"

@@ -73,3 +73,25 @@ def test_which_instrumentation_a_pod_gets(team, namespace, pod, cpu):
     sources = instrumentation("a", 2), instrumentation("b", 3), instrumentation("c", 4, "other")
     team(team.namespace(annotations=namespace), team.web(annotations=pod), *sources)
     assert (team.each("Deployment web")["requests.cpu"], team.findings) == (cpu, [])
+
+
+@pytest.mark.parametrize(("native", "cpu"), [("true", "2"), ("false", "1")])
+def test_a_sidecar_runs_beside_the_init_containers_that_come_after_it(team, native, cpu):
+    shipper = SHIPPER.replace("- name: shipper", f"- name: shipper\n        init: true\n        sidecar: {native}")
+    defining(team, shipper)(team.web(annotations={"logs.example.com/ship": "true", "logs.example.com/cpu": "1"}))
+    assert team.each("Deployment web")["requests.cpu"] == cpu
+
+
+@pytest.mark.parametrize(("fields", "cpu"), [("", "5"), ("restartPolicy: Always,", "7")])
+def test_a_collector_brings_its_init_containers(team, fields, cpu):
+    init = f"{{name: setup, {fields} resources: {{requests: {{cpu: 5}}}}}}"
+    spec = f"{{mode: sidecar, resources: {{requests: {{cpu: 1}}}}, initContainers: [{init}]}}"
+    web = team.web(annotations={"sidecar.opentelemetry.io/inject": "true"})
+    assert team(web, ("opentelemetry.io/OpenTelemetryCollector c", spec)).each("Deployment web")["requests.cpu"] == cpu
+
+
+def test_an_injector_is_tried_only_on_pods_with_its_mark_and_where_its_condition_holds(team):
+    always = re.sub(r"when: .*\n +", "", SHIPPER)
+    for definition, annotations in ((always, {"other": "true"}), (SHIPPER, {"logs.example.com/ship": "false"})):
+        defining(team, definition)(team.web(annotations=annotations))
+        assert team.each("Deployment web") == {"requests.cpu": "1"}

@@ -4,6 +4,10 @@ import pytest
 
 ON, INJECT, LINKERD = {"istio-injection": "enabled"}, "sidecar.istio.io/inject", "linkerd.io/inject"
 PROXY = {"config.linkerd.io/proxy-cpu-request": "100m"}
+LARGE_INIT = "initContainers: [{name: i, resources: {requests: {cpu: 5}}}],"
+MOUNTS_TOKEN = (
+    "initContainers: [{name: i, volumeMounts: [{mountPath: /var/run/secrets/kubernetes.io/serviceaccount}]}],"
+)
 
 
 @pytest.mark.parametrize(
@@ -15,6 +19,8 @@ PROXY = {"config.linkerd.io/proxy-cpu-request": "100m"}
         ({}, {"labels": {"istio.io/rev": "blue"}}, True),
         (ON, {"labels": {INJECT: "true"}, "annotations": {INJECT: "false"}}, True),
         ({}, {"annotations": {INJECT: "true"}}, False),
+        ({}, {"labels": {INJECT: "yes"}}, False),
+        (ON, {"annotations": {"inject.istio.io/templates": "sidecar, gateway"}}, True),
         (ON, {"labels": {INJECT: "false"}}, False),
         (ON, {"annotations": {INJECT: "false"}}, False),
         (ON, {"pod": "hostNetwork: true,"}, False),
@@ -31,6 +37,24 @@ def test_when_istio_injects(team, namespace, pod, is_injected):
     assert ("Istio's defaults" in team.notes) is is_injected
 
 
+def test_istio_leaves_kube_system_alone(team):
+    team(team.web("kube-system", labels={INJECT: "true"}))
+    assert team.each("Deployment web", "kube-system") == {"requests.cpu": "1"}
+
+
+@pytest.mark.parametrize(("templates", "is_told"), [("sidecar,spire", True), ("sidecar,gateway", False)])
+def test_a_custom_injection_template_is_not_counted(team, templates, is_told):
+    team(team.namespace(labels=ON), team.web(annotations={"inject.istio.io/templates": templates}))
+    assert ("custom injection template" in team.notes) is is_told
+
+
+@pytest.mark.parametrize(
+    ("hard", "is_told"), [("pods: 9, requests.cpu: 9", True), ("pods: 9, requests.storage: 1Gi", False)]
+)
+def test_an_assumed_size_matters_only_to_a_cap_on_sizes(team, hard, is_told):
+    assert ("Istio's defaults" in team(team.namespace(labels=ON), team.web(), hard=hard).notes) is is_told
+
+
 def test_one_istio_annotation_drops_all_defaults_and_is_blamed(team):
     web = team.web(annotations={"sidecar.istio.io/proxyMemory": "64Mi"})
     [finding] = team(team.namespace(labels=ON), web, hard="requests.cpu: 9").findings
@@ -43,7 +67,7 @@ def test_one_istio_annotation_drops_all_defaults_and_is_blamed(team):
 )
 def test_a_native_sidecar_runs_beside_the_init_containers(team, version, annotations, cpu):
     team.files = {".quota-lint.yaml": f"kubernetes-version: '{version}'"}
-    web = team.web(pod="initContainers: [{name: i, resources: {requests: {cpu: 5}}}],", annotations=annotations)
+    web = team.web(pod=LARGE_INIT, annotations=annotations)
     assert team(team.namespace(labels=ON), web).each("Deployment web")["requests.cpu"] == cpu
 
 
@@ -71,11 +95,23 @@ def test_a_namespaces_label_reaches_gateway_pods(team):
         ({}, {"labels": {LINKERD: "enabled"}}, "1"),
         ({LINKERD: "enabled"}, {"pod": "hostNetwork: true,"}, "1"),
         ({LINKERD: "enabled"}, {"pod": "automountServiceAccountToken: false,"}, "1"),
+        ({LINKERD: "enabled"}, {"pod": f"automountServiceAccountToken: false, {MOUNTS_TOKEN}"}, "1100m"),
+        ({LINKERD: "enabled"}, {"pod": "initContainers: [{name: linkerd-proxy}],"}, "1"),
+        ({LINKERD: "enabled"}, {"pod": LARGE_INIT}, "5100m"),
+        ({LINKERD: "enabled", "config.linkerd.io/proxy-enable-native-sidecar": "false"}, {"pod": LARGE_INIT}, "5"),
     ],
 )
 def test_when_linkerd_injects(team, namespace, pod, cpu):
     team(team.namespace(annotations=namespace | PROXY), team.web(**pod))
     assert team.each("Deployment web") == {"requests.cpu": cpu}
+
+
+def test_linkerds_settings_do_not_matter_to_a_proxy_whose_size_is_all_stated(team):
+    amounts = {"cpu": "1", "memory": "1Gi"}
+    sizes = {
+        f"config.linkerd.io/proxy-{name}-{side}": amounts[name] for name in amounts for side in ("request", "limit")
+    }
+    assert team(team.web(annotations={LINKERD: "enabled"} | sizes), hard="requests.cpu: 9").findings == []
 
 
 def test_linkerds_own_settings_are_read(team):
@@ -139,6 +175,7 @@ def test_istio_can_inject_into_every_namespace(team, namespace, pod, cpu):
         ("{policy: disabled, alwaysInjectSelector: [{matchLabels: {a: b}}]}", {"labels": {"a": "b"}}, "1010m"),
         ("{policy: enabled, neverInjectSelector: [{matchLabels: {a: b}}]}", {"labels": {"a": "b"}}, "1"),
         ("{policy: enabled, neverInjectSelector: [{}]}", {}, "1010m"),
+        ("{policy: enabled, neverInjectSelector: [{matchLabels: {a: b}}]}", {"labels": {"a": "c"}}, "1010m"),
     ],
 )
 def test_istios_injection_policy(team, config, pod, cpu):
@@ -156,8 +193,41 @@ def test_each_istio_revision_has_its_own_settings(team, revision, cpu):
     assert (team.each("Deployment web")["requests.cpu"], "Istio's defaults" in team.notes) == (cpu, revision == "tag")
 
 
-def test_linkerds_debug_container_has_no_resources(team):
-    web = team.web(annotations={"config.linkerd.io/enable-debug-sidecar": "true"})
-    team(team.namespace(annotations={LINKERD: "enabled"} | PROXY), web, hard="requests.cpu: 9")
+OPERATOR, SAIL, SMALL = "install.istio.io/IstioOperator", "sailoperator.io/Istio", proxy_cpu("10m")
+
+
+@pytest.mark.parametrize(
+    ("labels", "installs"),
+    [
+        ({"istio.io/rev": "tag"}, [(f"{OPERATOR} a", f"{{revision: blue, values: {{{SMALL}}}}}")]),
+        ({"istio.io/rev": "blue"}, [(f"{OPERATOR} a", f"values: {{revision: blue, {SMALL}}}"), (f"{OPERATOR} b",)]),
+        ({"istio.io/rev": "blue"}, [(f"{SAIL} blue", f"values: {{{SMALL}}}"), (f"{SAIL} green",)]),
+        (ON, [(f"{OPERATOR} mesh", f"values: {{{SMALL}}}"), (f"{OPERATOR} canary", "revision: green")]),
+        (ON, [(f"{OPERATOR} gateways",), (f"{OPERATOR} mesh", f"values: {{{SMALL}}}")]),
+    ],
+)
+def test_which_installation_sizes_the_proxy(team, labels, installs):
+    assert team(team.namespace(labels=labels), team.web(), *installs).each("Deployment web")["requests.cpu"] == "1010m"
+
+
+def test_a_revision_has_its_own_injector(team):
+    injector = team.config_map("istio-sidecar-injector-blue", "istio-system", values=SMALL)
+    team(team.namespace(labels={"istio.io/rev": "blue"}), team.web(), injector)
+    assert team.each("Deployment web") == {"requests.cpu": "1010m"}
+
+
+def test_null_takes_one_of_istios_defaults_away(team):
+    install = istio_operator(team, "mesh", "values: {global: {proxy: {resources: {limits: {cpu: null}}}}}")
+    team(team.namespace(labels=ON), team.web(), team.web("other"), install)
+    assert list(team.each("Deployment web")) == ["requests.cpu", "requests.memory", "limits.memory"]
+    assert team.each("Deployment web", "other") == {"requests.cpu": "1"}
+
+
+@pytest.mark.parametrize("is_on_pod", [True, False])
+def test_linkerds_debug_container_has_no_resources(team, is_on_pod):
+    debug = {"config.linkerd.io/enable-debug-sidecar": "true"}
+    own, inherited = (debug, {}) if is_on_pod else ({}, debug)
+    namespace = team.namespace(annotations={LINKERD: "enabled"} | PROXY | inherited)
+    team(namespace, team.web(annotations=own), hard="requests.cpu: 9")
     [finding] = [each for each in team.findings if each["severity"] == "error"]
     assert "container linkerd-debug sets no requests.cpu" in finding["message"]

@@ -120,6 +120,8 @@ def test_an_annotation_from_a_policy_brings_its_sidecar(team, kind):
         kyverno(rule="match: {resources: {kinds: [Pod]}, roles: [admin]}"),
         kyverno(rule="match: {resources: {kinds: [Pod], namespaceSelector: {matchLabels: {tier: gold}}}}"),
         kyverno("patchStrategicMerge: {spec: {replicas: 3}}", "match: {resources: {kinds: [Deployment]}}"),
+        kyverno("patchStrategicMerge: {spec: {runtimeClassName: kata}}"),
+        kyverno("patchStrategicMerge: {spec: {resources: {limits: {memory: 1Gi}}}}"),
         kyverno(f"targets: [{{kind: Deployment}}], {patch()}", "match: {resources: {kinds: [ConfigMap]}}"),
         kyverno("", "match: {resources: {kinds: [Deployment]}}, generate: {kind: VerticalPodAutoscaler}"),
     ],
@@ -128,6 +130,63 @@ def test_what_cannot_be_evaluated_is_told_and_softens_an_error(team, policy):
     team(team.web(), policy, hard="limits.memory: 9Gi")
     assert UNEVALUATED in team.notes
     assert [each["severity"] for each in team.findings if each["rule"] == "undeclared-quota-key"] == ["warning"]
+
+
+@pytest.mark.parametrize(("fields", "cpu"), [("", "2"), ("restartPolicy: Always,", "3")])
+def test_a_policy_may_add_an_init_container_or_a_sidecar(team, fields, cpu):
+    added = patch(f"{{name: agent, {fields} resources: {{requests: {{cpu: 2}}}}}}", "initContainers")
+    assert charge(team, kyverno(added)) == {"requests.cpu": cpu}
+
+
+@pytest.mark.parametrize(
+    ("change", "classes", "pods"),
+    [
+        ("priorityClassName: high", "", "1"),
+        ("+(priorityClassName): high", "", "1"),
+        ("+(priorityClassName): high", "low", "0"),
+    ],
+)
+def test_a_policy_may_move_a_pod_into_a_quotas_scope(team, change, classes, pods):
+    term = "{scopeName: PriorityClass, operator: In, values: [high]}"
+    quota = ("/ResourceQuota high", f"{{hard: {{pods: 9}}, scopeSelector: {{matchExpressions: [{term}]}}}}")
+    default = [
+        team.object(f"scheduling.k8s.io/PriorityClass {name}", namespace="") | {"globalDefault": True}
+        for name in classes.split()
+    ]
+    rule = "match: {resources: {kinds: [Pod], names: ['*']}}"
+    [budget] = team(
+        team.web(), quota, *default, kyverno(f"patchStrategicMerge: {{spec: {{{change}}}}}", rule), hard=""
+    ).budgets
+    assert budget["keys"]["pods"]["steady"] == pods
+
+
+def test_a_rule_for_pods_reaches_the_template_of_a_cron_job(team):
+    job = ("batch/CronJob nightly", "jobTemplate: {spec: {template: {spec: {containers: [{name: app}]}}}}")
+    assert team(job, kyverno(), DEFAULTS).each("CronJob nightly")["limits.memory"] == "2Gi"
+
+
+def test_a_bare_pod_is_matched_by_its_own_name(team):
+    team(("/Pod p", "containers: [{name: app}]"), kyverno(rule="match: {resources: {kinds: [Pod], names: [p]}}"))
+    assert team.each("Pod p")["limits.memory"] == "2Gi"
+
+
+@pytest.mark.parametrize(("condition", "is_told"), [("", True), ("(paused): true,", False)])
+def test_a_change_to_a_custom_resource_is_not_evaluated(team, condition, is_told):
+    rollout = team.web() | {"apiVersion": "argoproj.io/v1alpha1", "kind": "Rollout"}
+    change = f"patchStrategicMerge: {{spec: {{{condition} template: {{spec: {{containers: [{ADD_MEMORY}]}}}}}}}}"
+    team(rollout, kyverno(change, "match: {resources: {kinds: [Rollout]}}"))
+    assert (UNEVALUATED in team.notes, team.each("Rollout web")) == (is_told, {"requests.cpu": "1"})
+
+
+@pytest.mark.parametrize(
+    ("path", "group", "kind", "memory"),
+    [("spec", "''", "Pod", "2Gi"), ("spec.template.spec", "apps", "Deployment", "1Gi")],
+)
+def test_between_webhooks_a_limit_stands_in_for_a_request_only_in_a_pod(team, path, group, kind, memory):
+    limit = assign(f"{path}.containers[name: *].resources.limits.memory", "2Gi", group=group, kind=kind)
+    request = patch("{(name): '*', resources: {requests: {+(memory): 1Gi}}}")
+    rule = PODS if kind == "Deployment" else "match: {resources: {kinds: [Pod], names: ['*']}}"
+    assert charge(team, limit, kyverno(request, rule))["requests.memory"] == memory
 
 
 def test_a_rule_that_touches_no_resources_is_never_evaluated(team):

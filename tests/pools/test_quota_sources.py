@@ -163,6 +163,16 @@ def test_a_project_caps_the_sum_of_its_namespaces_quotas(team, names, rules):
     assert team(project(), *(member(team, name) for name in names), hard="").rules == rules
 
 
+def test_a_project_is_told_the_sum_of_the_quotas_that_rancher_makes(team):
+    own = ("/ResourceQuota own", "hard: {limits.cpu: 1}", "a")
+    [finding] = team(project("limitsCpu: 5, pods: 1"), member(team, "a"), member(team, "b"), own, hard="").findings
+    assert "they need limits.cpu 6 of 5" in finding["message"]
+
+
+def test_a_project_limit_that_is_not_known_raises_no_alarm(team):
+    assert team(project("limitsCpu: '${CPU}'"), member(team), hard="").rules == []
+
+
 def test_a_broken_rancher_annotation_is_reported(team):
     annotations = {"field.cattle.io/projectId": "local:p", "field.cattle.io/resourceQuota": '{"limit": '}
     assert team(project(), team.namespace(annotations=annotations), hard="").rules == ["unreadable-input"]
@@ -178,6 +188,11 @@ def test_a_hierarchical_quota_sums_all_descendants(team):
     team(quota, child("middle", "top"), ("hnc.x-k8s.io/SubnamespaceAnchor leaf", "{}", "middle"), *pods, hard="")
     [budget] = [each for each in team.budgets if each["name"]]
     assert (budget["keys"]["requests.cpu"]["steady"], team.findings) == ("3", [])
+
+
+def test_a_hierarchical_quota_is_in_no_doubt_about_namespaces_without_manifests(team):
+    team(("hnc.x-k8s.io/HierarchicalResourceQuota q", "hard: {pods: 9}"), team.web(), team.web("other"), hard="")
+    assert [row["state"] for row in team.run("--format", "json").json["coverage"]] == ["full"]
 
 
 def test_a_circle_of_parents_ends(team):

@@ -63,6 +63,52 @@ def test_a_namespace_without_a_manifest_may_share_the_quota(cluster, team):
     assert "namespace d may share the quota" in str(row["gaps"])
 
 
+NAMED, UNTIERED = (
+    "{key: kubernetes.io/metadata.name, operator: NotIn, values: [a]}",
+    "{key: tier, operator: DoesNotExist}",
+)
+
+
+@pytest.mark.parametrize(
+    ("selectors", "namespaces", "state"),
+    [([NAMED], "bcd", "full"), ([f"{NAMED}, {UNTIERED}"], "b", "partial"), ([NAMED, UNTIERED], "bcd", "partial")],
+)
+def test_a_namespace_without_a_manifest_is_selected_only_by_its_name(team, selectors, namespaces, state):
+    listed = ", ".join(f"{{matchExpressions: [{each}]}}" for each in selectors)
+    spec = f"{{namespaceSelectors: [{listed}], quota: {{hard: {{pods: 9}}}}}}"
+    manifests = team.namespace("b"), team.namespace("c", labels={"tier": "gold"})
+    team(("capsule.clastix.io/GlobalResourceQuota g", spec, ""), *manifests, *map(team.web, "abcd"), hard="")
+    assert covered(team) == [namespaces]
+    assert {row["state"] for row in team.run("--format", "json").json["coverage"]} == {state}
+
+
+def test_an_annotation_is_no_label(cluster, team):
+    labelled = team.namespace("d", labels={"by": "ann"})
+    assert covered(cluster(OPENSHIFT, "{selector: {annotations: {by: ann}}, quota: {hard: {pods: 9}}}", labelled)) == [
+        "a"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("scope", "has_pods", "state"),
+    [("Tenant", True, "partial"), ("Tenant", False, "full"), ("Namespace", True, "full")],
+)
+def test_an_unlabelled_namespace_matters_only_if_its_pods_would_share_the_cap(cluster, team, scope, has_pods, state):
+    other = team.web("d") if has_pods else team.config_map("settings", "d")
+    linted = cluster(TENANT, f"resourceQuotas: {{scope: {scope}, items: [{{hard: {{pods: 9}}}}]}}", other)
+    assert {row["state"] for row in linted.run("--format", "json").json["coverage"]} == {state}
+
+
+def test_a_tenants_scope_is_one_of_two(cluster):
+    [finding] = cluster(TENANT, "resourceQuotas: {scope: tenant, items: [{hard: {pods: 9}}]}").findings
+    assert (finding["rule"], finding["fix"]) == ("invalid-quota", "write Tenant")
+
+
+def test_a_fault_in_a_tenants_quota_is_told_in_its_namespace(cluster):
+    [finding] = cluster(TENANT, "resourceQuotas: {items: [{hard: {pod: 9}}]}").findings
+    assert (finding["rule"], finding["namespaces"][0]) == ("invalid-quota", "a")
+
+
 @pytest.mark.parametrize(
     ("scope", "budgets", "rules"),
     [("", ["ab"], ["quota-exceeded"]), ("scope: Namespace", ["a", "b"], ["rollout-blocked"])],
@@ -101,6 +147,12 @@ def test_any_selector_of_a_global_quota_may_match(cluster):
 def test_capsule_quotas_that_are_not_read_are_reported(cluster):
     assert "ResourcePool p is not checked" in cluster("capsule.clastix.io/ResourcePool p", "quota: {}").notes
     assert "a rule of Tenant oil is not checked" in cluster(TENANT, "rules: [{quota: [{hard: {pods: 1}}]}]").notes
+    assert cluster(TENANT, "rules: [{enforce: {}}]").notes == ""
+
+
+def test_a_quota_that_is_not_read_supplies_no_defaults(team):
+    team(team.web(), ("capsule.clastix.io/ResourcePool p", "quota: {}", ""), hard="limits.cpu: 9")
+    assert [each["severity"] for each in team.findings if each["rule"] == "undeclared-quota-key"] == ["error"]
 
 
 def test_an_unknown_kind_is_reported_under_a_spanning_quota(cluster, team):

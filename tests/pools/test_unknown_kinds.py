@@ -39,11 +39,16 @@ def test_a_kind_that_is_not_known_to_be_harmless_is_a_gap(team, title, is_report
         ("secrets: 9", "partial"),
         ("count/deployments.apps: 9", "partial"),
         ("count/farms.example.com: 9", "full"),
+        ("count/farms.example.com: 9, pods: 9", "partial"),
         ("resourcequotas: 9, count/farms.example.com: 9", "full"),
     ],
 )
 def test_an_unknown_kind_matters_only_to_keys_that_it_can_change(team, hard, state):
     assert team(("example.com/Farm f", "{}"), hard=hard).run("--format", "json").json["coverage"][0]["state"] == state
+
+
+def test_a_typo_in_a_kind_is_not_also_an_unknown_kind(team):
+    assert team((f"{GATEWAY}/RunerSet x", "{}")).notes == ""
 
 
 def test_an_unknown_kind_is_told_the_defined_one_beside_it(team):

@@ -31,6 +31,19 @@ def ranges(team):
         ([autoscaler("minAllowed: {cpu: 50m}, maxAllowed: {cpu: 80m}")], ["100m", "100m", "500m", "500m"]),
         ([autoscaler(f"{BOUNDS}, controlledValues: RequestsOnly")], ["200m", "500m", "500m", "500m"]),
         ([autoscaler(f"{BOUNDS}, mode: 'Off'")], ["100m", "100m", "500m", "500m"]),
+        ([autoscaler(f"{BOUNDS}, mode: false")], ["100m", "100m", "500m", "500m"]),
+        ([autoscaler("controlledValues: RequestsOnly")], ["100m", "500m", "500m", "500m"]),
+        (
+            [autoscaler("maxAllowed: {cpu: 0}"), ("/LimitRange l", "limits: [{type: Container, max: {cpu: 2}}]")],
+            ["100m", "400m", "500m", "2"],
+        ),
+        (
+            [
+                autoscaler(BOUNDS),
+                ("/LimitRange l", "limits: [{type: PersistentVolumeClaim, max: {cpu: 1, storage: 1Gi}}]"),
+            ],
+            ["200m", "1", "1", "5"],
+        ),
         ([autoscaler(BOUNDS, "updatePolicy: {updateMode: 'Off'},")], ["100m", "100m", "500m", "500m"]),
         ([autoscaler(f"{BOUNDS}}}, {{containerName: app, maxAllowed: {{cpu: 200m}}")], ["100m", "200m", "500m", "1"]),
         (
@@ -42,6 +55,54 @@ def ranges(team):
 def test_the_range_of_requests_and_limits(team, objects, expected):
     team(web(), *objects, hard="requests.cpu: 99, limits.cpu: 99")
     assert (ranges(team), team.findings) == (expected, [])
+
+
+@pytest.mark.parametrize(
+    ("resources", "expected"),
+    [
+        ("", ["0", "1", "0", "0"]),
+        ("requests: {cpu: 0}, limits: {cpu: 500m}", ["0", "1", "500m", "1"]),
+        ("requests: {cpu: 100m}, limits: {cpu: 0}", ["100m", "1", "0", "0"]),
+    ],
+)
+@pytest.mark.parametrize("others", [[], [("/LimitRange l", "limits: [{type: Pod, max: {cpu: 2}}]")]])
+def test_a_container_with_no_ratio_to_keep(team, resources, others, expected):
+    team(web(resources), autoscaler("maxAllowed: {cpu: 1}"), *others, hard="requests.cpu: 99, limits.cpu: 99")
+    assert ranges(team) == expected
+
+
+def test_a_maximum_that_is_not_known_bounds_nothing(team):
+    bounds = ("/LimitRange l", "limits: [{type: Pod, max: {cpu: '${CPU}'}}]")
+    assert ranges(team(web(), autoscaler(BOUNDS), bounds)) == ["200m", "1", "1", "5"]
+
+
+def test_no_pod_is_refused_at_the_maximum(team):
+    both = web(f"{SIZED}}}}}, {{name: other, resources: {{{SIZED}")
+    bounds = ("/LimitRange l", "limits: [{type: Pod, max: {cpu: 2}}]")
+    assert team(both, autoscaler("maxAllowed: {cpu: 1}"), bounds).findings == []
+
+
+def test_only_the_controlled_resources_of_regular_containers_change(team):
+    pod = team.web(pod="initContainers: [{name: proxy, restartPolicy: Always, resources: {requests: {cpu: 1}}}],")
+    team(pod, autoscaler("minAllowed: {cpu: 2, memory: 1Gi}"))
+    assert team.each("Deployment web") == {"requests.cpu": "3"}
+
+
+@pytest.mark.parametrize(("hard", "state"), [("requests.memory: 9Gi", "partial"), ("limits.memory: 9Gi", "full")])
+def test_with_no_policy_any_request_may_grow_but_no_limit_appears(team, hard, state):
+    bare = ("autoscaling.k8s.io/VerticalPodAutoscaler web", "targetRef: {kind: Deployment, name: web}")
+    [row] = team(web(), bare, hard=hard).run("--format", "json").json["coverage"]
+    assert row["state"] == state
+
+
+def test_a_startup_boost_is_not_counted(team):
+    assert "startup boost" in team(web(), autoscaler(f"{BOUNDS}, startupBoost: {{cpu: {{factor: 3}}}}")).notes
+
+
+def test_an_operators_several_workloads_are_no_target(team):
+    spark = ("sparkoperator.k8s.io/SparkApplication web", "{driver: {cores: 1}, executor: {cores: 1}}")
+    title, spec = autoscaler(BOUNDS)
+    assert "which was not found" in team(spark, (title, spec.replace("Deployment", "SparkApplication"))).notes
 
 
 def test_a_default_limit_is_scaled_too(team):

@@ -87,7 +87,8 @@ def _stated_caps(owner: Object, namespace: Namespace) -> dict[str, Amount]:
 def _cap_meant(key: str) -> str:
     """The cap that an unknown key is about: maxTotalCpu for `maxCPU`."""
     topics = {"machine": _MACHINES, **_TOTALS}
-    return next((cap for topic, cap in topics.items() if topic in str(key).lower()), "")
+    named = (cap for topic, cap in topics.items() if topic in str(key).lower())
+    return closest(str(key), KAIRON.keys) or next(named, "")
 
 
 def _is_spelling_of(key: str, cap: str) -> bool:

@@ -38,7 +38,7 @@ def ignored_count(resource: str) -> tuple[str, str] | None:
     if resource in _QUALIFIED.values():
         return None
     name, _, group = resource.lower().partition(".")
-    if group and "." in group and group not in _BUILT_IN and not closest(resource, _QUALIFIED.values()):
+    if "." in group and group not in _BUILT_IN and not closest(resource, _QUALIFIED.values()):
         return None if resource.islower() else ("resource names are lower case", resource.lower())
     known = name if name in _QUALIFIED else plural(name) if plural(name) in _QUALIFIED else closest(name, _QUALIFIED)
     return "no resource has that plural name and API group", _QUALIFIED[known] if known else ""

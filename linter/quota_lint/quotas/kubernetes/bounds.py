@@ -85,7 +85,7 @@ def _against(
 
 def _ratio(bounded: _Bounded, limit: Limit, name: str, bound: Amount) -> Iterator[Objection]:
     request, ceiling = bounded.requests.get(name), bounded.limits.get(name)
-    if not all(amount.known for amount in (request, ceiling, bound) if amount) or not bound.value:
+    if not all(amount.known for amount in (request, ceiling, bound) if amount):
         return
     keys, related = (f"requests.{name}", f"limits.{name}"), ((bound.origin, "the ratio"),)
     rule = f"the ratio of {bound.value / ONE:g} in {limit.owner}"

@@ -14,7 +14,7 @@ def with_defaults(pod: Pod, default_requests: Resources, default_limits: Resourc
     containers = tuple(map(_limits_as_requests, pod.containers))
     if pod.requests or pod.limits:
         pod = _with_pod_level_defaults(pod, containers)
-    if default_requests or default_limits:
+    if default_requests:  # a default limit implies one
         containers = tuple(
             each._replace(requests={**default_requests, **each.requests}, limits={**default_limits, **each.limits})
             for each in containers

@@ -140,8 +140,8 @@ def _misspelt(key: str) -> Ignored | None:
         )
     if key.startswith("requests."):
         return None
-    if meant := closest(key, _PLAIN) or "":
-        return Ignored("it has a `/` where a `.` belongs", meant)
+    if plain := closest(key, _PLAIN):
+        return Ignored("it has a `/` where a `.` belongs", plain)
     name = key.removeprefix("limits.").removeprefix("limit.").removeprefix("request.")
     is_vendors = "." in name.partition("/")[0] and resources.is_extended(name) and "openshift.io/" not in name
     return Ignored("a vendor's resource is counted only under `requests.`", f"requests.{name}", not is_vendors)

@@ -8,12 +8,12 @@ from quota_lint.model.regex import regex
 HUGEPAGES = "hugepages-"
 
 _LABEL = r"[a-z0-9](?:[-a-z0-9]*[a-z0-9])?"
-_QUALIFIED = regex(rf"(?:{_LABEL}(?:\.{_LABEL})*/)?[A-Za-z0-9](?:[-A-Za-z0-9_.]{{0,61}}[A-Za-z0-9])?")
-_LONGEST = 253 + 1 + 63
+_DOMAIN = rf"(?=[^/]{{1,253}}/){_LABEL}(?:\.{_LABEL})*"
+_QUALIFIED = regex(rf"(?:{_DOMAIN}/)?[A-Za-z0-9](?:[-A-Za-z0-9_.]{{0,61}}[A-Za-z0-9])?")
 
 
 def is_qualified(name: str) -> bool:
-    return len(name) <= _LONGEST and _QUALIFIED.fullmatch(name) is not None
+    return _QUALIFIED.fullmatch(name) is not None
 
 
 def is_native(name: str) -> bool:

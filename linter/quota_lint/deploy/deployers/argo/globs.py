@@ -62,13 +62,15 @@ def matching(checkout: Checkout, pattern: str, origin: Origin, syntax: Syntax) -
     loader, matches = checkout.loader, glob(pattern, origin, syntax)
     tree, start = loader.reader.tree, fixed_folder(pattern) or "."
     any_depth = syntax.crosses_folders or (syntax.has_double_star and "**" in pattern)
+    # What the names at the start must begin with. Each of many generators may pick one from the same folder.
+    stem = "" if pattern == "." else _WILD.split(pattern, maxsplit=1)[0].rpartition("/")[2]
     pending = [(checkout.resolve(start, origin), start)]
     while pending:
         real, path = pending.pop()
         if not tree.is_folder(real):
             continue
         folders = []
-        for name in tree.entries(real):
+        for name in (each for each in tree.entries(real) if path != start or each.startswith(stem)):
             inner, named = join(real, name), join(path, name)
             if not tree.is_folder(inner):
                 if syntax != FOLDERS and matches(named) and loader.is_carried(inner):

@@ -84,7 +84,7 @@ def _refuse_misspelt_command(word: str) -> None:
 
 
 def _report_crash(error: Exception) -> None:
-    """An exception's text may quote the repository, Secrets included, so it is shown only on request."""
+    """Reports a bug. An exception's text may quote a Secret, so it is shown only on request."""
     if os.environ.get("QUOTA_LINT_TRACEBACK"):
         import traceback
 

@@ -48,7 +48,7 @@ class DeployContext:
         return variables_in(self.config.variables) | (variables_in(own.variables) if own else {})
 
     def with_variables(self, rendered: Rendered, cluster: str) -> Rendered:
-        """Fills in the config's variables, as `envsubst` may where there is no Flux. Any others stay as they are."""
+        """Objects with the config's variables filled in, as `envsubst` may without Flux. Other variables stay."""
         known = self.variables(cluster) if self.config.variables or self._settings else None
         return substitute(rendered, Variables(known, complete=False)) if known else rendered
 

@@ -16,6 +16,7 @@ from quota_lint.model.errors import InputError, LimitError
 from quota_lint.model.origin import Origin, Place
 from quota_lint.model.values import Map, Seq
 from quota_lint.source.documents import split_stream
+from quota_lint.source.reader import encoding_of
 from quota_lint.source.scalars import Dialect
 
 SNAPSHOT_KIND = "Snapshot"
@@ -74,7 +75,7 @@ def _text(file: BinaryIO, path: str) -> str:
     if len(data) > limits.EXPORT_BYTES:
         message = f"this export is larger than the limit of {limits.EXPORT_BYTES >> 20} MiB; use `quota-lint snapshot`"
         raise LimitError(message, Origin.at(Place(path)))
-    encoding = json.detect_encoding(data)
+    encoding = encoding_of(data)
     try:
         # One emoji would make every character take four bytes, and no verdict depends on any but ASCII.
         is_large = len(data) > limits.FILE_BYTES and encoding.startswith("utf-8")

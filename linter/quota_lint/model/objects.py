@@ -28,8 +28,10 @@ DAEMON_SET: GroupKind = ("apps", "DaemonSet")
 DEPLOYMENT: GroupKind = ("apps", "Deployment")
 STATEFUL_SET: GroupKind = ("apps", "StatefulSet")
 AUTOSCALER: GroupKind = ("autoscaling", "HorizontalPodAutoscaler")
+CRD: GroupKind = ("apiextensions.k8s.io", "CustomResourceDefinition")
 CLUSTER_QUOTA: GroupKind = ("quota.openshift.io", "ClusterResourceQuota")
 
+LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"  # an annotation with a copy of the object
 NO_KIND = "this object has no kind"
 
 QUOTA_KINDS: frozenset[GroupKind] = frozenset(
@@ -79,7 +81,7 @@ CLUSTER_SCOPED_KINDS: frozenset[GroupKind] = frozenset(
         ("admissionregistration.k8s.io", "ValidatingAdmissionPolicy"),
         ("admissionregistration.k8s.io", "ValidatingAdmissionPolicyBinding"),
         ("admissionregistration.k8s.io", "ValidatingWebhookConfiguration"),
-        ("apiextensions.k8s.io", "CustomResourceDefinition"),
+        CRD,
         ("apiregistration.k8s.io", "APIService"),
         ("capsule.clastix.io", "GlobalResourceQuota"),
         ("capsule.clastix.io", "Tenant"),
@@ -104,7 +106,7 @@ CLUSTER_SCOPED_KINDS: frozenset[GroupKind] = frozenset(
 
 
 class Object:
-    """`namespace` is what the object itself says. A deployer may place one that says nothing: see Cluster."""
+    """A Kubernetes object. `namespace` is what it says itself; a deployer may place one that says nothing."""
 
     __slots__ = ("_body", "api_version", "group_kind", "kind", "name", "namespace", "origin", "text")
 
@@ -137,7 +139,7 @@ class Object:
 
     @property
     def body(self) -> Map:
-        """Raises InputError for what a syntax check does not see, such as an unknown alias."""
+        """The whole object. Raises InputError for what a syntax check does not see, such as an unknown alias."""
         if not isinstance(self._body, Map):
             self._body = self._body()
         return self._body

@@ -79,7 +79,7 @@ def _in_flow(reader: Reader, holder: Map, key: str, items: Sequence[NewItem]) ->
 
 
 def _last_line(lines: Sequence[str], start: int, indent: int) -> int:
-    """That of the entry whose key is on line `start`, less the blank lines and outer comments that follow it."""
+    """The last line of the entry whose key is on line `start`, less trailing blank lines and outer comments."""
     end = start
     for number in range(start + 1, len(lines) + 1):
         content = lines[number - 1].lstrip(" ")
@@ -92,7 +92,7 @@ def _last_line(lines: Sequence[str], start: int, indent: int) -> int:
 
 
 def _list_indent(lines: Sequence[str], indent: int) -> int | None:
-    """That of the first list item, if it is near enough to be one of an entry at `indent`."""
+    """The indent of the first list item, if it is near enough to be one of an entry at `indent`."""
     depths = (len(line) - len(line.lstrip(" ")) for line in lines if _is_item(line.lstrip(" ")))
     return next((depth for depth in depths if depth <= indent + 4), None)
 

@@ -46,7 +46,7 @@ class EarlierReader(Reader):
 
 
 class Edits(NamedTuple):
-    """Line numbers of the current version."""
+    """The lines that a change touched, by their numbers in the current version."""
 
     written: frozenset[int] = frozenset()
     cut: frozenset[int] = frozenset()  # each stands just above lines that were removed
@@ -74,7 +74,7 @@ class Changes:
         return self._edits[path]
 
     def _renamed_from(self, lines: list[str]) -> list[str]:
-        """As git sees it, a file was renamed from one that is gone and had at least half of its lines."""
+        """The lines of the file that this one was renamed from: as for git, one that is gone and had half of them."""
         own = set(lines)
         best, compared = (_RENAMED_SHARE, ""), set()
         for tried, line in enumerate(sorted(own, key=lambda line: len(self._gone_with.get(line, ())))):
@@ -108,7 +108,7 @@ class Lines:
         self._files: dict[str, list[str]] = {}
 
     def of(self, path: str) -> list[str]:
-        """Empty for a file that is missing or cannot be read."""
+        """A file's lines. Empty for one that is missing or cannot be read."""
         if path not in self._files:
             self._files[path] = []
             with suppress(InputError):

@@ -62,7 +62,7 @@ class Document:
 
     @property
     def value(self) -> Any:
-        """None for an empty document. Raises InputError."""
+        """The document's value, or None if it is empty. Raises InputError."""
         if self._value is _UNREAD:
             model = self._known.value
             try:
@@ -79,7 +79,7 @@ class Document:
 
     @property
     def identity(self) -> Identity | None:
-        """That of the object in this document, if it can be had without building the value."""
+        """The identity of the object in this document, if it can be had without building the value."""
         if self._known.identity is _UNREAD:
             self._known.identity = plain_identity(self.text)
         return cast("Identity | None", self._known.identity)
@@ -160,7 +160,7 @@ class EmbeddedDocument(Document):
 
 
 def _may_be_slow(text: str) -> bool:
-    """For each item, libyaml looks at every bracket that is open."""
+    """Whether text may take libyaml long: for each item, it looks at every bracket that is open."""
     brackets = text.count("[") + text.count("{")
     if brackets <= limits.NESTING:
         return False

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -12,7 +11,7 @@ from quota_lint.model.origin import Place, Written
 from quota_lint.model.regex import regex
 from quota_lint.source.overwriting import rewrite
 from quota_lint.source.parser import has_unicode_breaks
-from quota_lint.source.reader import Reader
+from quota_lint.source.reader import Reader, encoding_of
 
 _LINE_END = regex(r"(\r\n|\r|\n)")
 _NUMBER = regex(r"[-+]?[\d._]+(?:[eE][-+]?\d+)?")
@@ -33,7 +32,7 @@ class Edit(NamedTuple):
 
     @classmethod
     def of_scalar(cls, written: Written, new: str) -> Edit:
-        """For an editable scalar. Text must not turn into a number, which Kairon refuses, and JSON must stay JSON."""
+        """The edit of a scalar. Text must not turn into a number, which Kairon refuses, and JSON must stay JSON."""
         assert written.editable
         style = written.style
         quote = style or ("" if bool(_NUMBER.fullmatch(written.text)) == bool(_NUMBER.fullmatch(new)) else '"')
@@ -41,7 +40,7 @@ class Edit(NamedTuple):
 
     @classmethod
     def of_word(cls, reader: Reader, place: Place, old: str, new: str) -> Edit | None:
-        """For a key or value that stands whole, and just once, in `place`."""
+        """The edit of a key or value that stands whole, and just once, in `place`."""
         try:
             line = "".join(reader.parsed(lines_of, place.path)[place.line - 1 : place.line])
         except InputError:
@@ -53,7 +52,7 @@ class Edit(NamedTuple):
 
     @classmethod
     def of_amount(cls, reader: Reader, place: Place, old: str, new: str) -> Edit | None:
-        """For a quantity that a template takes from `place`. The template may be what adds its unit."""
+        """The edit of a quantity that a template takes from `place`. The template may be what adds its unit."""
         unit = old.lstrip("0123456789.")
         edit = cls.of_word(reader, place, old, new)
         if not edit and unit and new.endswith(unit):
@@ -69,7 +68,7 @@ class Edit(NamedTuple):
 
 
 def lines_of(reader: Reader, path: str) -> list[str]:
-    """For `Reader.parsed`."""
+    """A file's lines, in the form that `Reader.parsed` takes."""
     return reader.text(path).split("\n")
 
 
@@ -82,7 +81,7 @@ def by_file(edits: Iterable[Edit]) -> dict[str, list[Edit]]:
 
 def decoded(data: bytes) -> tuple[bytes, str, str]:
     """The byte-order mark, the text and its codec. Raises UnicodeError."""
-    text = data.decode(json.detect_encoding(data))
+    text = data.decode(encoding_of(data))
     codec = next(codec for codec in _CODECS if data.endswith(text.encode(codec)))
     return data.removesuffix(text.encode(codec)), text, codec
 

@@ -19,7 +19,7 @@ class GitError(Exception):
 
 
 def git(root: str, *arguments: str, stdin: bytes = b"") -> bytes:
-    """Raises GitError; or UsageError if git distrusts the whole repository, since no answer about it would hold."""
+    """What git prints. Raises GitError; or UsageError if git distrusts the repository, as no answer would hold."""
     with start_git(root, *arguments) as process:
         output, complaint = process.communicate(stdin)
     if process.returncode and b"safe.directory" in complaint:  # the one word of that complaint that is never translated
@@ -43,7 +43,7 @@ def succeeds(root: str, *arguments: str) -> bool:
 
 
 def without_repository(environment: Mapping[str, str]) -> dict[str, str]:
-    """In a hook, git's variables point at the user's own repository, and would mislead it in any other."""
+    """An environment less the variables by which a hook points git at the user's own repository."""
     return {name: value for name, value in environment.items() if name not in _REPOSITORY_VARIABLES}
 
 

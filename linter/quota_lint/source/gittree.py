@@ -24,7 +24,7 @@ class _Blob(NamedTuple):
 
 
 class GitTree(Tree):
-    """`processes` ends the git processes that it starts."""
+    """The tree of one commit. `processes` ends the git processes that it starts."""
 
     def __init__(self, root: str, commit: str, remotes: list[str], processes: ExitStack) -> None:
         super().__init__()
@@ -39,7 +39,7 @@ class GitTree(Tree):
 
     @property
     def paths(self) -> Iterable[str]:
-        """Those of all its files and links."""
+        """The paths of all its files and links."""
         return self._blobs.keys()
 
     def add(self, path: str, data: bytes) -> None:
@@ -134,7 +134,7 @@ def merge_base(root: str, ref: str, head: str = "HEAD") -> str:
 
 
 def commit_of(root: str, ref: str) -> str:
-    """Empty if git knows none."""
+    """The commit that a ref names. Empty if git knows none."""
     with suppress(GitError):
         return git(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}").decode().strip()
     return ""

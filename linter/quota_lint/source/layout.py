@@ -23,7 +23,7 @@ from quota_lint.source.parser import Position, Positions, has_unicode_breaks, pa
 
 
 class Span(NamedTuple):
-    """Counted from 0 within the document. `end` is None where the text runs past the line."""
+    """Where a key or value stands, counted from 0 within the document. `end` is None if it runs past the line."""
 
     line: int
     column: int
@@ -53,7 +53,7 @@ class _TooDeepError(Exception):
 
 
 class Layout:
-    """Few of a document's entries are ever asked for, so each is kept as the parser gave it until then."""
+    """Where each entry of a document stands. Few are asked for, so each is kept as the parser gave it until then."""
 
     def __init__(self, text: str) -> None:
         self._positions = Positions(text) if has_unicode_breaks(text) else None

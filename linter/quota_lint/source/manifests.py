@@ -20,7 +20,7 @@ class Manifest(NamedTuple):
 
 
 def read_manifest(documents: Iterable[Document], is_checked: bool = False) -> Manifest:
-    """Raises InputError if any document is not valid YAML, unless another program has already checked that."""
+    """The objects in documents. Raises InputError for invalid YAML, unless another program has checked that."""
     manifest = Manifest([], [])
     for document in documents:
         if not is_checked:
@@ -54,7 +54,7 @@ def _flatten(value: Any, origin: Origin, dialect: Dialect) -> Iterator[tuple[Any
 
 
 def _with_kind(item: Any, holder: Map) -> Any:
-    """The API server leaves the kind off the items of a PodList, and kubectl puts it back."""
+    """An item of a PodList or the like, with the kind that the API server leaves off and kubectl puts back."""
     if type(item) is not Map or "kind" in item or "apiVersion" in item or holder["kind"] == "List":
         return item
     item = item.fork().put("apiVersion", holder.get("apiVersion"), item.origin())

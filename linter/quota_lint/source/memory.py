@@ -8,7 +8,7 @@ from quota_lint.source.tree import EntryType, Tree, join
 
 
 class MemoryTree(Tree):
-    """It holds no links."""
+    """A tree of files that are given to it. It holds no links."""
 
     def __init__(self, files: Iterable[tuple[list[str], bytes]]) -> None:
         """Each file is the names along its path, and its content."""

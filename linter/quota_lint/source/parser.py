@@ -57,12 +57,12 @@ def _unescaped(found: re.Match[str]) -> str:
 
 
 def has_unicode_breaks(text: str) -> bool:
-    """The parser ends a line at these, and nothing else does."""
+    """Whether text has one of the characters at which the parser, and nothing else, ends a line."""
     return not text.isascii() and ("\x85" in text or "\u2028" in text or "\u2029" in text)
 
 
 class Position(NamedTuple):
-    """Counted from 0."""
+    """A line and column, counted from 0."""
 
     line: int
     column: int

@@ -29,7 +29,7 @@ def is_piped(path: str) -> bool:
 
 
 class Reader:
-    """Takes resolved paths. Every method raises InputError for a file that it cannot read."""
+    """Reads the resolved paths of a tree. Every method raises InputError for a file that it cannot read."""
 
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
@@ -85,9 +85,14 @@ def _within_entry_limit(text: str, path: str) -> str:
     return text
 
 
+def encoding_of(data: bytes) -> str:
+    """UTF-8, UTF-16 or UTF-32, by a byte-order mark or the first bytes. JSON's rule for that is YAML's too."""
+    return json.detect_encoding(data)
+
+
 def _decode(data: bytes, path: str) -> str:
     try:
-        text = data.decode(json.detect_encoding(data))
+        text = data.decode(encoding_of(data))
     except UnicodeDecodeError as error:
         place = Place(path, data.count(b"\n", 0, error.start) + 1)
         raise InputError("this file is not UTF-8 or UTF-16 text", Origin.at(place)) from None

@@ -100,14 +100,14 @@ class Tree(ABC):
 
     @abstractmethod
     def _list(self, folder: str) -> dict[str, EntryType]:
-        """Empty for anything that is not a folder. Raises OSError."""
+        """A folder's entries. Empty for anything that is not a folder. Raises OSError."""
 
     @abstractmethod
     def _link_target(self, path: str) -> str: ...
 
     @abstractmethod
     def _read(self, path: str) -> bytes:
-        """At most one byte more than the limit. Raises OSError."""
+        """A file's bytes, up to one more than the limit. Raises OSError."""
 
     def boundary_of(self, path: str) -> str:
         """The folder that no reference from `path` may leave."""

@@ -28,10 +28,10 @@ from quota_lint.model.causes import Cause
 from quota_lint.model.errors import InputError, LimitError
 from quota_lint.model.gaps import Gap, OutOfReachError
 from quota_lint.model.graph import Node
-from quota_lint.model.objects import GroupKind, Object
+from quota_lint.model.objects import CRD, GroupKind, Object
 from quota_lint.model.prose import listed
 from quota_lint.render.helm.hooks import with_hooks_in_turn
-from quota_lint.render.helm.release import CRD, Release
+from quota_lint.render.helm.release import Release
 from quota_lint.render.remotes import RemoteChart
 from quota_lint.render.rendered import Rendered
 

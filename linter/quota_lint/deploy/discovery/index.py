@@ -40,7 +40,7 @@ def text_of(reader: Reader, path: str) -> str:
 
 
 def may_hold_objects(reader: Reader, path: str) -> bool:
-    """Whether a file is worth parsing. One that cannot be opened is, so that it is reported."""
+    """Whether a file is worth parsing. True for one that cannot be opened, so that it is reported."""
     try:
         text = reader.text(real_path(reader, path))
     except InputError:

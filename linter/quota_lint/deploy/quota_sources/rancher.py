@@ -62,7 +62,7 @@ def quota_keys(limit: Map) -> Map:
 
 
 def _add_quota(generation: Generation, manifest: Object, project: Object | None) -> None:
-    """The annotation changes only the keys that the project's default has."""
+    """Adds a namespace's quota. Its annotation changes only the keys that the project's default has."""
     hard = own = quota_keys(_annotation(manifest, _QUOTA).map("limit"))
     origin = manifest.annotations.origin(_QUOTA)
     if project:

@@ -44,7 +44,7 @@ class KyvernoRule(NamedTuple):
         return {name: None for names in found for name in names or ()} or None
 
     def applies_to(self, request: Request) -> bool:
-        """Raises UndecidedError if git does not say."""
+        """Whether the rule applies to a request. Raises UndecidedError if git does not say."""
         if request.namespace_name in _FILTERED_NAMESPACES:
             return False
         tests: tuple[Callable[[], bool], ...] = (
@@ -148,7 +148,7 @@ def _field_selects(resources: Map, field: str, request: Request) -> bool:
 
 
 def _is_kind(pattern: str, request: Request) -> bool:
-    """`pattern` is `Kind`, `version/Kind` or `group/version/Kind`."""
+    """Whether a request is of the kind `Kind`, `version/Kind` or `group/version/Kind`."""
     *prefix, kind = pattern.split("/")
     return fits_wildcard(request.kind[1], kind) and (len(prefix) < 2 or fits_wildcard(request.kind[0], prefix[0]))
 

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from quota_lint.model.budget import Charge
 from quota_lint.model.errors import InputError
 from quota_lint.model.namespace import Namespace
-from quota_lint.model.objects import CLAIM, POD, SERVICE, GroupKind, Object
+from quota_lint.model.objects import CLAIM, CRD, POD, SERVICE, GroupKind, Object
 from quota_lint.model.quantity import ONE
 from quota_lint.quotas.kubernetes.api_resources import count_key
 from quota_lint.quotas.kubernetes.devices import DEVICE_CLAIM, claim_devices
@@ -19,7 +19,6 @@ AUTOMATIC = (
     ("ServiceAccount", "default", "count/serviceaccounts"),
 )
 
-_CRD = ("apiextensions.k8s.io", "CustomResourceDefinition")
 _CHARGED_AS_WORKLOADS = (POD, CLAIM)
 
 
@@ -37,7 +36,7 @@ def object_charges(
 
 
 def _declared_plurals(cluster: ClusterIndex, capped: Collection[str]) -> dict[GroupKind, str]:
-    definitions, keys = cluster.named(None, _CRD), {}
+    definitions, keys = cluster.named(None, CRD), {}
     for key in capped:
         if definition := definitions.get(key.removeprefix("count/")):
             try:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from quota_lint.config.settings import Reservation
 from quota_lint.model.budget import Budget, Cap
+from quota_lint.model.objects import LAST_APPLIED
 from quota_lint.model.prose import listed
 from quota_lint.model.quantity import ONE, parse_quantity, round_up, show_quantity
 from quota_lint.quotas.kubernetes.keys import must_be_whole
@@ -19,7 +20,6 @@ ProposedObject = Mapping[str, Any]
 NEW_QUOTA = "quota"
 LEFT_OUT, NOT_LOWERED = "Left out", "Kept, and may be too low"
 NOTHING_TO_CAP = "No key is left to cap."
-_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"  # it holds the old caps
 
 
 class Commented(NamedTuple):
@@ -47,7 +47,7 @@ def manifest_for(budget: Budget, api_version: str, kind: str, name: str, spec: P
     metadata: dict[str, Any] = {"name": name, "namespace": budget.namespace} if budget.namespace else {"name": name}
     if (old := budget.owner) and old.kind == kind:
         for field, entries in (("labels", old.labels), ("annotations", old.annotations)):
-            if kept := {key: text for key, text in entries.items() if isinstance(text, str) and key != _LAST_APPLIED}:
+            if kept := {key: text for key, text in entries.items() if isinstance(text, str) and key != LAST_APPLIED}:
                 metadata[field] = kept
     return {"apiVersion": api_version, "kind": kind, "metadata": metadata, "spec": spec}
 

@@ -24,7 +24,7 @@ def check_chart_size(files: int, size: int, origin: Origin) -> None:
 
 
 class ArchiveTree(MemoryTree):
-    """Its root is the chart's folder."""
+    """The files of a packaged chart. Its root is the chart's folder."""
 
     def __init__(self, archive: IO[bytes], origin: Origin) -> None:
         tar = _unzip(archive, origin)

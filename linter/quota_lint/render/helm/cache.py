@@ -30,7 +30,7 @@ class DiskCache:
 
     @classmethod
     def of_user(cls, repository: str) -> DiskCache | None:
-        """None unless the folder is the user's alone, and outside the repository that is being linted."""
+        """The user's cache. None unless its folder is theirs alone, and outside the repository that is being linted."""
         with suppress(OSError, RuntimeError):
             home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
             folder = home / "quota-lint-renders"

@@ -67,7 +67,7 @@ class Chart:
 
     @cached_property
     def digest(self) -> str:
-        """Equal for two charts that Helm could not tell apart. Ask only once it is loaded in full."""
+        """A hash that is equal for charts which Helm could not tell apart. Ask only once it is loaded in full."""
         from hashlib import sha256
 
         files = sorted((name, sha256(file.data).hexdigest()) for name, file in self.files.items())
@@ -110,7 +110,7 @@ class ChartValues(NamedTuple):
 
     @classmethod
     def of(cls, chart: Chart, *layers: Map) -> ChartValues:
-        """Raises InputError if the chart's own values cannot be read."""
+        """A chart with its own values. Raises InputError if they cannot be read."""
         return cls(chart, merge(chart.settings("values.yaml"), *layers))
 
     def values_for(self, alias: str) -> Map:
@@ -123,7 +123,7 @@ class ChartValues(NamedTuple):
         return ChartValues.of(chart, self.values_for(alias)) if chart else None
 
     def enables(self, dependency: Map) -> bool:
-        """The first condition that is a boolean decides; else any true tag; else any false one."""
+        """Whether a dependency is on: by its first boolean condition; else any true tag; else no false one."""
         for condition in dependency.text("condition").split(","):
             if isinstance(found := value_at(self.values, *condition.strip().split(".")), bool):
                 return found

@@ -15,14 +15,14 @@ from quota_lint.config.settings import ChartSettings, Config
 from quota_lint.model.causes import Cause
 from quota_lint.model.errors import InputError, UnknownValueError
 from quota_lint.model.gaps import Gap
-from quota_lint.model.objects import BUILT_IN_KINDS, QUOTA_KINDS, GroupKind, Object
+from quota_lint.model.objects import BUILT_IN_KINDS, CRD, QUOTA_KINDS, GroupKind, Object
 from quota_lint.model.origin import Origin
 from quota_lint.model.regex import regex
 from quota_lint.model.values import Map, is_placeholder
 from quota_lint.render.helm.chart import Chart, ChartValues
 from quota_lint.render.helm.known_charts import KNOWN_CHARTS
 from quota_lint.render.helm.loader import ChartLoader, not_fetched, readable_templates
-from quota_lint.render.helm.release import CRD, LocalChart, Release
+from quota_lint.render.helm.release import LocalChart, Release
 from quota_lint.render.helm.unrendered import unrendered
 from quota_lint.render.helm.values import merge
 from quota_lint.render.remotes import RemoteChart
@@ -59,7 +59,7 @@ class _Started(NamedTuple):
 
 
 class Helm:
-    """With `cache_outside`, the folder of the repository, renders are kept in the user's cache."""
+    """Renders releases. With `cache_outside`, the repository's folder, renders are kept in the user's cache."""
 
     def __init__(
         self,
@@ -93,7 +93,7 @@ class Helm:
         return Jobs(os.path.abspath(helm), self._outcomes, cache)
 
     def render(self, releases: Sequence[Release]) -> list[Rendered]:
-        """Never raises: what fails is a Gap within the release's namespace."""
+        """The objects of each release. It never raises: what fails is a Gap within the release's namespace."""
         started = [self.start(release) for release in releases]
         results = [self._finish(each) for each in started]
         # A chart also sees the CRDs that it brings itself, and those of the other releases in its cluster.

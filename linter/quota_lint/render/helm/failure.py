@@ -84,7 +84,7 @@ def explain(outcome: JobResult, installation: Installation) -> Gap:
 
 
 def _broken(chart: Chart, reason: str, origin: Origin) -> Gap:
-    """Another's chart is not this repository's fault, and may only want what a live cluster would tell it."""
+    """The gap of a chart that fails. A fetched one is not this repository's fault, and may want a live cluster."""
     cause = Cause.CHART_NOT_RENDERED if chart.is_stored else Cause.BROKEN_INPUT
     return Gap(cause, f"{chart}: {reason}", origin, _SEE_HELM, broken=not chart.is_stored)
 
@@ -106,7 +106,7 @@ def _texts(chart: Chart) -> Iterator[str]:
 
 
 def _is_spelled(code: str, chart: Chart) -> bool:
-    """Code that `tpl` took from a value is not."""
+    """Whether code stands in the chart's own templates, and was not taken from a value by `tpl`."""
     return 0 < len(code) <= _LONGEST and any(code in text for text in _texts(chart))
 
 

@@ -22,7 +22,7 @@ def events_of(one: Object) -> frozenset[str]:
 
 
 def with_hooks_in_turn(rendered: Rendered, release: Release) -> Rendered:
-    """Helm waits for each hook before it starts the next. Call it last, since an edited object is no longer a Hook."""
+    """A render whose hooks run one at a time, as in Helm. Call it last, since an edited object is no Hook."""
     if not release.installed:
         return rendered
     sequence = release.namespace, release.name

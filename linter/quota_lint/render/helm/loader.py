@@ -38,7 +38,7 @@ def not_fetched(remote: RemoteChart, origin: Origin) -> Gap:
 
 
 def _has_address(remote: RemoteChart) -> bool:
-    """An alias means something only to its owner's helm."""
+    """Whether a chart's repository is an address, and not an alias that only its owner's helm knows."""
     repository = remote.repository
     return bool(repository) and not (repository.startswith(("@", "alias:")) or is_placeholder(repository))
 
@@ -50,7 +50,7 @@ def readable_templates(source: LocalChart) -> Iterator[bytes]:
 
 
 class ChartLoader:
-    """Its methods raise InputError for a chart that cannot be read."""
+    """Loads charts. Its methods raise InputError for one that cannot be read."""
 
     def __init__(self, reader: Reader, settings: tuple[ChartSettings, ...], store: Store) -> None:
         self._stand_ins = {
@@ -64,7 +64,7 @@ class ChartLoader:
         self._unpacked = 0  # bytes, for the outermost of those: archives within archives are all held at once
 
     def remote(self, remote: RemoteChart, origin: Origin) -> Chart | None:
-        """None if it has not been fetched."""
+        """A chart from the store. None if it has not been fetched."""
         return self._stored(remote, origin) if _has_address(remote) and self._store.find(remote, origin) else None
 
     def want_dependencies(self, chart: Chart) -> None:

@@ -162,7 +162,7 @@ class _OutlineReader:
 
 
 def _is_beneath(actions: TemplateLine, parent: TemplateLine) -> bool:
-    """At a key's own depth, actions write its list, unless it already has another value."""
+    """Whether actions write a key's value. At its own depth they write its list, unless it has another value."""
     if parent.depth != actions.depth:
         return parent.depth < actions.depth
     return not parent.text and all(child.depth < parent.depth + 1 for child in parent.children[:1])

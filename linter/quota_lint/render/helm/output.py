@@ -35,7 +35,7 @@ class Installation:
 
     @cached_property
     def scope(self) -> ChartValues:
-        """Raises InputError."""
+        """The chart with this release's values. Raises InputError."""
         return ChartValues.of(self.chart, self.values)
 
     def template_line(self, source: str, line: int = 1) -> Origin:

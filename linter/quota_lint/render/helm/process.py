@@ -87,7 +87,7 @@ class JobResult(NamedTuple):
 
 
 class Runner:
-    """Any number of threads may run jobs at once."""
+    """Runs Helm's jobs. Any number of threads may use it at once."""
 
     def __init__(self, helm: str) -> None:
         self._helm = helm
@@ -132,7 +132,7 @@ class Runner:
             return JobResult(obstacle=f"helm could not be run: {error.strerror}")
 
     def stop(self) -> None:
-        """Helm catches Ctrl-C, and goes on rendering."""
+        """Kills each Helm that is running, since it catches Ctrl-C and goes on rendering."""
         self._stopped = True
         for process in list(self._running):
             process.kill()
@@ -203,7 +203,7 @@ def _outcome(code: int | None, output: IO[bytes], errors: IO[bytes]) -> JobResul
 
 
 def _restrain(pid: int) -> None:
-    """Helm waits for its values, so no template has run yet. It gives way to this process, which sets the pace."""
+    """Lowers Helm's priority and caps its memory, while it waits for its values and no template has run."""
     if sys.platform == "linux":
         import resource
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from quota_lint.model import limits
 from quota_lint.model.errors import InputError
-from quota_lint.model.objects import GroupKind, Object
+from quota_lint.model.objects import Object
 from quota_lint.model.origin import Key, Origin
 from quota_lint.model.regex import regex
 from quota_lint.model.values import Map, Seq, adopt
@@ -17,7 +17,6 @@ from quota_lint.source.reader import Reader
 
 DEFAULT_NAME = "release-name"  # as `helm template` has it
 UNKNOWN = "${UNKNOWN}"  # stands for a value, or a part of one, that is kept outside git
-CRD: GroupKind = ("apiextensions.k8s.io", "CustomResourceDefinition")
 
 INSTALL_HOOKS = frozenset({"pre-install", "post-install"})
 UPGRADE_HOOKS = frozenset({"pre-upgrade", "post-upgrade"})
@@ -39,7 +38,7 @@ class LocalChart(NamedTuple):
 
 
 class Release(NamedTuple):
-    """The defaults are those of `helm upgrade --install`."""
+    """One release of a chart. The defaults are those of `helm upgrade --install`."""
 
     chart: LocalChart | RemoteChart
     name: str

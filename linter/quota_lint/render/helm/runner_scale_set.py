@@ -20,7 +20,7 @@ _NATIVE_SIDECARS = (1, 29)
 
 
 def from_values(release: Release, values: Map, version: Version) -> Object:
-    """Raises InputError for values of the wrong type."""
+    """The AutoscalingRunnerSet for these values. Raises InputError for one of the wrong type."""
     name = (values.text("runnerScaleSetName") or release.name).replace("_", "-")
     namespace, origin = values.text("namespaceOverride") or release.namespace, release.origin
     spec = Map.of(values.origin()).put("template", _template(values, version), values.origin("template"))
@@ -57,7 +57,7 @@ def _template(values: Map, version: Version) -> Map:
 
 
 def _add_docker(pod: Map, origin: Origin, version: Version) -> None:
-    """The chart's own `dind` has no resources, and takes the place of one in the values."""
+    """Adds the chart's own `dind`, which has no resources, and takes the place of one in the values."""
     runners = _named(pod, "containers", "runner")
     externals = Map.of(origin, {"name": "init-dind-externals", "image": runners[0].get("image") if runners else None})
     docker = Map.of(origin, {"name": "dind", "image": "docker:dind"})

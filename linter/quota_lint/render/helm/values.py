@@ -14,7 +14,7 @@ _UNPRINTABLE = regex("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
 def merge(base: Map, *layers: Map) -> Map:
-    """Maps merge and anything else replaces. A null stays, so that Helm deletes the chart's default for it."""
+    """Layers of values, merged. A null stays, so that Helm deletes the chart's default for it."""
     for layer in filter(None, layers):
         base = base.fork() if base else Map.of(layer.origin())
         for key, value in layer.items():
@@ -37,7 +37,7 @@ def _over(old: Any, new: Any) -> Any:
 
 
 def value_at(values: Any, *keys: str) -> Any:
-    """None if anything on the way is not a map: values have no schema, so no shape is wrong."""
+    """The value at a path. None if anything on the way is not a map: values have no schema, so no shape is wrong."""
     for key in keys:
         values = values.get(key) if isinstance(values, Map) else None
     return values

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from gardens import garden, shoot
+from manifests import claim_spec, container, documents, limit_range, manifest, quota, template, workload
 from quota_lint.checks.declarative.expressions import Expression
 
 APP = """
@@ -78,6 +80,17 @@ def asserting(target, expression, more=""):
         ("pod", "spec.containers | map(attribute='name') | sort | join('+') == 'db+helper'"),
         ("pod", "spec.containers[-1].name ~ '-' ~ requests.memory == 'db-3Gi'"),
         ("pod", "metadata.labels.team is not defined and object.metadata.labels.app == 'db'"),
+        ("pod", "0.3 == requests.cpu and requests.cpu * 0 == 0 and not (1 < 2 < 2) and 1 < 2 < 3"),
+        ("pod", "not requests['hugepages-2Mi'] and requests.cpu != 'lots' and true != 'true'"),
+        ("pod", "'cpu' in hard and 'cpu' is not matching('requests.cpu') and name != '('"),
+        ("pod", "spec.containers[2] is undefined and spec.containers[-3] is undefined and limits[0.5] is undefined"),
+        ("pod", "object.spec.replicas[0] is undefined and object.spec.volumeClaimTemplates.name is undefined"),
+        ("pod", "(budgets | select | first).name == (budgets | list)[0].name and (limits | default(0)).memory > 0"),
+        ("pod", "(spec.containers | map(attribute='name') | map('list') | first)[0] == 'h'"),
+        ("pod", "budgets | sum(attribute='hard.requests.cpu') == 10 and ('10' > '9') ~ '!' == 'true!'"),
+        ("pod", "object.spec.volumeClaimTemplates | selectattr('spec.storageClassName.x', 'defined') | list == []"),
+        ("pod", "[spec] | selectattr('containers.name', 'defined') | list == [] and 1 | percent(0) == 'over 100%'"),
+        ("container", "requests['nvidia.com/gpu'] == 0 and role is matching('containe.')"),
         ("container", "role == 'container' and limits.memory >= '1Gi' and kind == 'StatefulSet'"),
         ("container", "image is matching('.*:.*') and image is not matching('helper')"),
         ("claim", "storage == '50Gi' and storage_class == 'fast' and counts.steady == 3"),
@@ -116,10 +129,26 @@ def test_assert_and_schema_blame_the_field(mine, target, expression, path, bound
         assert [each["line"] for each in mine(rule, APP)] == lines
 
 
-def test_at_chooses_the_field(mine):
-    assert [
-        each["line"] for each in mine(asserting("pod", "requests.cpu > 1", "at: spec.containers[1].image"), APP)
-    ] == [34]
+@pytest.mark.parametrize("test", ["assert: requests.cpu > 1", "schema: {required: [requests], maxProperties: 0}"])
+def test_at_chooses_the_field(mine, test):
+    assert [each["line"] for each in mine(f"target: pod\n{test}\nat: spec.containers[1].image", APP)] == [34]
+
+
+@pytest.mark.parametrize(
+    ("expression", "line"),
+    [
+        ("footprint['requests.cpu'] < 0.1", 36),
+        ("spec.containers[1] is undefined", 33),
+        ("spec.containers[2] is defined", 28),
+        ("budgets[0] is undefined", 6),
+        ("object.spec.replicas[0] is defined", 25),
+        ("object.spec.replicas.most is defined", 25),
+        ("object.spec.volumeClaimTemplates.name is defined", 38),
+        ("parameters.most > counts.steady", 25),
+    ],
+)
+def test_a_path_is_blamed_as_far_as_it_leads(mine, expression, line):
+    assert [each["line"] for each in mine(asserting("pod", expression, "parameters: {most: 1}"), APP)] == [line]
 
 
 @pytest.mark.parametrize(
@@ -148,6 +177,7 @@ def test_schema_says_what_is_wrong(mine, schema, line, reason):
         ("kinds: [StatefulSet.apps]", True),
         ("kinds: [Deployment]", False),
         ("namespaces: ['sh*']", True),
+        ("namespaces: [ci, shop]", True),
         ("namespaces: [ci]", False),
         ("labels: app in (db, web)", True),
         ("labels: '!app'", False),
@@ -183,6 +213,11 @@ def test_a_ceiling_with_no_bound_is_over_any_cap(mine):
     rule = asserting("cap", "ceiling * 0.5 <= hard", "when: key == 'cpu'\nmessage: it is {{ ceiling }}")
     [found] = mine(rule, {"app.yaml": APP, "pool.yaml": pool})
     assert found["message"].startswith("it is unbounded")
+    files = {"app.yaml": APP, "pool.yaml": pool}
+    assert mine(asserting("cap", "steady <= hard"), files) == []
+    assert [each["path"] for each in mine(asserting("pod", "counts.ceiling < 999"), files)] == ["pool.yaml"]
+    [found] = mine(asserting("cap", "ceiling - ceiling == 0", "when: key == 'cpu'"), files)
+    assert "no answer for an unbounded amount" in found["message"]
 
 
 def test_clusters_that_share_an_object_are_judged_by_their_own_facts(mine):
@@ -202,6 +237,9 @@ def test_what_has_passed_is_not_evaluated_again(mine, monkeypatch):
     [
         ("spec.minReadySeconds < 5", "`minReadySeconds` is not set"),
         ("spec.minReadySeconds != 5", "`minReadySeconds` is not set"),
+        ("spec.paused is string", "`paused` is not set"),
+        ("spec.volumeClaimTemplates > 1", "finds a list"),
+        ("(spec.replicas is defined) > 0", "finds true"),
         ("not spec.paused", "`paused` is not set"),
         ("spec.__class__", "`__class__` is not set"),
         ("name > 3", "`db` is not a quantity"),
@@ -225,6 +263,7 @@ def test_a_rule_that_cannot_be_evaluated_says_so(mine, expression, said):
     [
         asserting("pod", "requests.cpu < 8"),
         asserting("pod", "footprint['requests.cpu'] != 8"),
+        asserting("object", "spec.template.spec.containers[0].resources.requests.cpu < 8"),
         "target: container\nschema: {properties: {requests: {properties: {cpu: {quantityMaximum: 8}}}}}",
     ],
 )
@@ -260,3 +299,141 @@ def test_no_rule_shows_a_secret(cli, policy, rule):
     ran = cli(files=policy(f"target: object\n{rule}") | {"secret.yaml": secret})
     assert "[mine]" in ran.out
     assert "hunter2" not in (ran.out + ran.err).lower()
+
+
+def pod(*containers, **spec):
+    return workload(pod=template(*containers, **spec))
+
+
+def claim(**fields):
+    return manifest("v1", "PersistentVolumeClaim", "data", spec=claim_spec(**fields))
+
+
+SECRET = manifest("v1", "Secret", "login", data={"key": "eA=="})
+WITH_INIT = pod(container(), initContainers=[container("setup")])
+TIGHT, LOOSE = quota({"cpu": 2}, "a"), quota({"requests.cpu": 5, "example.com/gpu": 1}, "b")
+
+
+@pytest.mark.parametrize(
+    ("target", "objects", "expression", "value"),
+    [
+        ("pod", [WITH_INIT], "(spec.initContainers[0].name, spec.containers | length)", "setup, 1"),
+        ("pod", [workload()], "(spec.initContainers, spec.containers[0].resources.limits) | select('defined')", ""),
+        ("container", [pod(container()), limit_range(defaultRequest={"cpu": 2})], "spec.resources.requests.cpu", "2"),
+        ("namespace", [TIGHT, LOOSE], "hard", "requests.cpu=2"),
+        ("namespace", [claim()], "workloads | sum('footprint.requests.storage')", "1Gi"),
+        ("pod", [workload()], "budgets | length", "0"),
+        ("namespace", [SECRET], "kinds", "Secret"),
+        ("object", [SECRET], "(data | list, metadata.annotations is defined)", "key, false"),
+        ("cap", [LOOSE], "key", "requests.cpu"),
+        (
+            "claim",
+            [workload("StatefulSet", volumeClaimTemplates=[claim()])],
+            "subject",
+            "claim data of StatefulSet web",
+        ),
+        ("claim", [claim()], "('512Mi' * 2, '1Gi' / '4Gi', '1k' * 2, '1Gi' * 0.5)", "1Gi, 250m, 2000, 512Mi"),
+    ],
+)
+def test_the_value_of_a_fact(mine, target, objects, expression, value):
+    [found] = mine(f"target: {target}\nassert: 'false'\nmessage: \"<{{{{ {expression} }}}}>\"", documents(*objects))
+    assert (found["message"], found["keys"]) == (f"<{value}>.", [value] * (target == "cap"))
+
+
+@pytest.mark.parametrize(
+    ("target", "one", "expression", "severity"),
+    [
+        ("pod", workload(), "limits.cpu < 1", "warning"),
+        ("pod", pod(container(requests={"cpu": "${CPU}"})), "footprint['requests.cpu'] < 1", "note"),
+        ("pod", pod(container(), resources={"requests": {"cpu": "${CPU}"}}), "requests.cpu < 1", "note"),
+        ("claim", claim(storageClassName="${CLASS}"), "storage_class == 'fast'", "note"),
+        ("object", SECRET, "data.key | upper == 'X'", "note"),
+        ("object", SECRET, "data.key.part is defined", "note"),
+    ],
+)
+def test_what_is_absent_or_unknown_is_not_taken_for_a_value(mine, target, one, expression, severity):
+    [found] = mine(f"target: {target}\nassert: {expression}", documents(one))
+    assert (found["severity"], "cannot be evaluated" in found["message"]) == (severity, True)
+
+
+@pytest.mark.parametrize(
+    ("schema", "value", "fits"),
+    [
+        ({"properties": {"a": True}, "additionalProperties": False}, {"a": 1}, True),
+        ({"properties": {"a": True}, "additionalProperties": False}, {"b": 1}, False),
+        ({"patternProperties": {"^a": True}, "additionalProperties": False}, {"ab": 1}, True),
+        ({"additionalProperties": False}, {"a": None}, True),
+        ({"patternProperties": {"a": {"type": "string"}}}, {"a": None}, True),
+        ({"propertyNames": {"const": "b"}}, {"a": None}, True),
+        ({"minProperties": 1}, {"a": None}, False),
+        ({"properties": {"a": False}, "patternProperties": {"a": False}, "additionalProperties": False}, 5, True),
+        ({"pattern": "a", "uniqueItems": True}, 5, True),
+        ({"items": {"quantityMinimum": 1, "quantityMaximum": 2}}, [1, None], True),
+        ({"items": {"type": "integer"}}, list(range(400)), True),
+    ],
+)
+def test_schema_keywords(mine, schema, value, fits):
+    rule = f"target: object\nschema: {json.dumps({'properties': {'spec': {'properties': {'field': schema}}}})}"
+    found = mine(rule, documents(manifest("acme.io/v1", "Widget", "a", spec={"field": value})))
+    assert ["Widget a: spec.field" in each["message"] for each in found] == [True] * (not fits)
+
+
+def test_a_forbidden_field_is_named(mine):
+    [found] = mine("target: object\nschema: {properties: {spec: {properties: {replicas: false}}}}", APP)
+    assert (found["line"], found["message"]) == (25, "StatefulSet db: spec.replicas is not allowed.")
+
+
+@pytest.mark.parametrize(
+    ("target", "kind", "lines"),
+    [
+        ("cap", "ResourceQuota", [10, 11]),
+        ("cap", "Tenant", []),
+        ("storage-class", "StatefulSet", [41]),
+        ("storage-class", "StorageClass", [1]),
+    ],
+)
+def test_kinds_select_caps_and_classes(mine, target, kind, lines):
+    defined = "{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: fast}}"
+    found = mine(asserting(target, "false", f"match: {{kinds: [{kind}]}}"), {"app.yaml": APP, "class.yaml": defined})
+    assert [each["line"] for each in found] == lines
+
+
+def test_a_cap_of_an_account_has_no_object_or_namespace(mine):
+    files = garden(shoot(), shootLimit=1)
+    config = f"osc: {json.dumps(json.loads(files.pop('.quota-lint.yaml'))['osc'])}"
+    assert mine(asserting("cap", "kind == '' and not namespace_labels"), files, config) == []
+    assert mine(asserting("cap", "false", "match: {kinds: [ResourceQuota]}"), files, config) == []
+
+
+@pytest.mark.parametrize(
+    ("target", "severity", "reported"),
+    [("namespace", "warning", "note"), ("namespace", "note", "note"), ("cap", "warning", "warning")],
+)
+def test_only_what_a_namespace_lacks_may_be_in_an_unread_base(findings, policy, target, severity, reported):
+    files = policy(asserting(target, "false")) | documents(quota({"pods": 1}))
+    files["mine.yaml"] = files["mine.yaml"].replace("warning", severity)
+    files["kustomization.yaml"] = "resources: [repo.yaml, 'https://example.invalid/a/b//c?ref=v1']"
+    assert [each["severity"] for each in findings(files) if each["rule"] == "mine"] == [reported]
+
+
+def test_a_limit_that_a_patch_removes_is_blamed_on_it(mine):
+    patch = "- {op: remove, path: /spec/template/spec/containers/0/resources/limits/cpu}"
+    files = documents(pod(container(limits={"cpu": 1, "memory": "1Gi"})))
+    files["kustomization.yaml"] = f"{{resources: [repo.yaml], patches: [{{target: {{name: web}}, patch: '{patch}'}}]}}"
+    [found] = mine(asserting("container", "limits.cpu is defined"), files)
+    assert found["path"] == "kustomization.yaml"
+
+
+POOL = manifest("actions.github.com/v1alpha1", "AutoscalingRunnerSet", "ci", spec={"template": template()})
+
+
+@pytest.mark.parametrize(
+    ("objects", "expression", "value"),
+    [
+        ([workload()], "hard, steady['requests.cpu'], peak['requests.cpu']", "pods=9, 1, 2"),
+        ([POOL], "hard.pods, steady.pods, ceiling.pods, peak.pods", "9, 0, unbounded, unbounded"),
+    ],
+)
+def test_the_sums_of_a_cluster(mine, objects, expression, value):
+    rule = asserting("cluster", "false", f'message: "{{{{ {expression} }}}}"')
+    assert [each["message"] for each in mine(rule, documents(quota({"pods": 9}), *objects))] == [f"{value}."]

@@ -1,5 +1,7 @@
 """The spellings of a quota key, dotted keys in filters, and which clause is blamed."""
 
+import json
+
 import pytest
 
 APP = """\
@@ -36,19 +38,31 @@ spec:
         "key == 'cpu'",
         "key in ['requests.cpu']",
         "key in parameters.most and parameters.most[key] == 4",
+        "key in parameters.short and 'cpu' not in parameters.most",
         "key is matching('requests[.]c.*')",
         "'s.cpu' in key",
         "not (key != 'requests.cpu')",
     ],
 )
 def test_short_key_is_also_the_long_one(mine, condition):
-    rule = f'target: cap\nparameters: {{most: {{requests.cpu: 4}}}}\nwhen: "{condition}"\nassert: hard <= 4'
+    parameters = "{most: {requests.cpu: 4}, short: {cpu: 4}}"
+    rule = f'target: cap\nparameters: {parameters}\nwhen: "{condition}"\nassert: hard <= 4'
     assert [(each["line"], each["keys"]) for each in mine(rule, APP)] == [(6, ["cpu"])]
 
 
-def test_schema_knows_both_spellings(mine):
-    [found] = mine("target: cap\nschema: {properties: {key: {enum: [requests.cpu]}}}", APP)
+@pytest.mark.parametrize("schema", ["{enum: [requests.cpu]}", "{pattern: '^requests.cpu$'}"])
+def test_schema_knows_both_spellings(mine, schema):
+    [found] = mine(f"target: cap\nschema: {{properties: {{key: {schema}}}}}", APP)
     assert found["keys"] == ["requests.memory"]
+
+
+@pytest.mark.parametrize("key", ["cpu", "requests.cpu"])
+@pytest.mark.parametrize(("most", "lines"), [(31, [6]), (32, [])])
+def test_schema_finds_a_cap_by_either_spelling(mine, key, most, lines):
+    named = {key: {"quantityMaximum": most}, "requests.memory": True}
+    caps = {"properties": {"hard": {"required": [key], "properties": named, "additionalProperties": False}}}
+    for schema in (caps, {"properties": {"budgets": {"items": caps}}}):
+        assert [each["line"] for each in mine(f"target: namespace\nschema: {json.dumps(schema)}", APP)] == lines
 
 
 @pytest.mark.parametrize(
@@ -75,6 +89,13 @@ def test_attribute_may_still_index_a_list(mine):
     assert found["message"] == "A."
 
 
+def test_attribute_finds_a_label_with_dots(mine):
+    message = "{{ [metadata] | map(attribute='labels.example.com/team') }}"
+    labelled = APP.replace("{name: web}", "{name: web, labels: {example.com/team: shop}}")
+    [found] = mine(f"target: object\nassert: name != 'web'\nmessage: \"{message}\"", labelled)
+    assert found["message"] == "shop."
+
+
 def test_typo_in_a_dotted_attribute_does_not_load(cli, policy):
     ran = cli(files=policy("target: namespace\nassert: workloads | sum('footprint.request.cpu') < 1"))
     assert "unknown quota key `request.cpu`; did you mean `requests.cpu`?" in ran.err
@@ -89,6 +110,7 @@ def test_typo_in_a_dotted_attribute_does_not_load(cli, policy):
         ("not (limits.cpu > 1 or limits.memory > 1)", 22),
         ("name != 'app' or (limits.cpu <= 1 and limits.memory <= 1)", 22),
         ("limits.cpu < 1 if role == 'sidecar' else limits.memory <= 1", 22),
+        ("limits.memory <= 1 if role == 'container' else limits.cpu < 1", 22),
         ("limits.cpu < 1 or limits.memory <= 1", 21),
         ("limits.cpu <= 1 and false", 21),
     ],

@@ -35,6 +35,16 @@ def refusal(cli, files):
         ("budgets.name", "looked up in a list"),
         ("name.first", "has no fields"),
         ("kind in ['Pod', 'Deploymnet']", "did you mean `Deployment`?"),
+        ("'Deploymnet' == kind", "did you mean `Deployment`?"),
+        ("(budgets | map(attribute='hard') | first).requests", "is one name"),
+        ("(spec.containers | unique | first | upper).name", "has no fields"),
+        ("(budgets | length).name", "has no fields"),
+        ("(limits | first).name", "has no fields"),
+        ("requests.cpu < none", "is not a quantity"),
+        ("name | join(*budgets)", "cannot unpack"),
+        ("name | join(**limits)", "cannot unpack"),
+        ("name | upper(1)", "too many"),
+        ("value", "unknown fact `value`"),
         ("parameters.most", "unknown parameter `most`"),
         ("name | lenght if false else true", "unknown filter `lenght`; did you mean `length`?"),
         ("budgets | map('uper') | list", "did you mean `upper`?"),
@@ -92,6 +102,7 @@ def test_mistake_in_an_expression(cli, policy, expression, said):
         ("target: pod", 1, "needs either `assert` or `schema`"),
         ("check: verdicts", 4, "only built-in rules have `check`"),
         ("target: pod\nassert: name\nat: requests.cpus", 6, "did you mean `cpu`?"),
+        ("target: pod\nassert: name\nat: limits[name]", 6, "must be the path of a field"),
         ("target: pod\nassert: name\nat: name | upper", 6, "must be the path of a field"),
         ("target: pod\nassert: |\n  name\n  and unti", 7, "did you mean `unit`?"),
         ("target: pod\nassert: name\nmessage: '{% if false %}{{ nmae }}{% endif %}'", 6, "did you mean `name`?"),
@@ -110,6 +121,15 @@ def test_mistake_in_an_expression(cli, policy, expression, said):
         ("target: pod\nschema: {properties: {name: {enum: {$parameter: a}}}}", 5, "unknown parameter `a`"),
         ("target: cap\nschema: {properties: {hard: {quantityMaximum: 4GB}}}", 5, "`4GB` is not a quantity"),
         ("target: cap\nschema: {quantityMaximum: 4}", 5, "belongs under a fact's name"),
+        ("target: pod\nschema: {$defs: {unused: {pattern: '(a'}}}", 5, "not a valid RE2 pattern"),
+        ("target: pod\nschema: {properties: {limits: {patternProperties: {'(a': true}}}}\nenabled: false", 5, "RE2"),
+        ("target: pod\nschema: {properties: {limits: {patternProperties: {a: {quantityMaximum: x}}}}}", 5, "`x` is"),
+        ("target: pod\nschema: {properties: {limits: {additionalProperties: {quantityMaximum: x}}}}", 5, "`x` is"),
+        ("target: pod\nschema: {properties: {budgets: {items: {required: [nmae]}}}}", 5, "did you mean `name`?"),
+        ("target: pod\nschema: {properties: {kind: {const: Deploymnet}}}", 5, "did you mean `Deployment`?"),
+        ("target: pod\nschema: {properties: {kind: {enum: [Deploymnet]}}}", 5, "did you mean `Deployment`?"),
+        ("target: pod\nparameters: {a: b}\nschema: {properties: {name: {enum: {$parameter: a}}}}", 5, "needs a list"),
+        ("target: pod\nmatch: {kinds: [Deployment]}\nassert: spec.nodeNmae", 6, "did you mean `nodeName`?"),
         ("target: pod\nschema: {then: {required: [name]}}", 5, "'if'"),
         ("target: pod\nschema: {$ref: 'https://example.invalid/a.json'}", 5, "can only name a definition"),
         ("target: pod\nschema: {$ref: '#/$defs/pol', $defs: {pool: {}}}", 5, "did you mean `pool`?"),
@@ -157,6 +177,19 @@ def test_an_example_vouches_for_a_custom_kind(mine):
     assert len(mine(f"{rule}examples: [{{fails: big, manifests: '{widget}'}}]", widget)) == 1
 
 
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "target: object\nassert: spec.replica is undefined",
+        "target: object\nassert: name\nmatch: {kinds: [Elasticsearch]}",
+        f"target: namespace\nassert: name\nmatch: {{labels: 'tier in (tenant, tenants)'}}\n{TENANT}",
+        f"target: namespace\nassert: name\nmatch: {{labels: owner=tenants}}\n{TENANT}",
+    ],
+)
+def test_what_may_be_right_loads(mine, rule):
+    assert mine(rule, POD) == []
+
+
 def doubling(levels):
     definitions = {f"a{at}": {"allOf": [{"$ref": f"#/$defs/a{at + 1}"}] * 2} for at in range(levels)}
     return json.dumps({"$ref": "#/$defs/a0", "$defs": definitions | {f"a{levels}": {"required": ["name"]}}})
@@ -178,6 +211,25 @@ def test_a_runaway_names_the_limit(cli, policy, rule):
     error = refusal(cli, policy(f"target: pod\n{rule}") | POD)
     assert error.startswith("mine.yaml:")
     assert "the limit of" in error
+
+
+@pytest.mark.parametrize(
+    ("rule", "value", "is_stopped"),
+    [
+        ("assert: spec.a" + " | list" * 60, [0] * 2000, True),
+        ("assert: spec.a" + " | list" * 40, [0] * 2000, False),
+        ("assert: spec.a" + " | lower" * 60, "a" * 20_000, True),
+        ("assert: spec.a" + " | lower" * 40, "a" * 20_000, False),
+        ("assert: spec.a | list | join(spec.a)", "a" * 2000, True),
+        ("assert: 'false'\nmessage: '" + "{{ spec.a }}" * 60 + "'", "a" * 20_000, True),
+        ("schema: {properties: {spec: {properties: {a: {uniqueItems: true}}}}}", list(range(400)), True),
+    ],
+    ids=["list", "short list", "text", "short text", "separator", "message", "uniqueItems"],
+)
+def test_steps_grow_with_the_size_of_a_value(cli, policy, rule, value, is_stopped):
+    widget = {"apiVersion": "acme.io/v1", "kind": "Widget", "metadata": {"name": "a"}, "spec": {"a": value}}
+    ran = cli(files=policy(f"target: object\n{rule}") | {"widget.json": json.dumps(widget)})
+    assert (ran.code, "the limit of 100,000 steps" in ran.err) == (2 * is_stopped, is_stopped)
 
 
 def test_no_pattern_backtracks(mine):

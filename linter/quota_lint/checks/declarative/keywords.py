@@ -7,7 +7,7 @@ from typing import Any
 
 from jsonschema import ValidationError
 
-from quota_lint.checks.declarative.values import number, same, shown
+from quota_lint.checks.declarative.values import number, same, shown, spellings, stored_key
 from quota_lint.model.patterns import compile_pattern
 from quota_lint.model.values import Map
 
@@ -36,13 +36,13 @@ def _const(validator: Any, wanted: Any, instance: Any, schema: Map) -> Errors:
 
 
 def _required(validator: Any, names: list[str], instance: Any, schema: Map) -> Errors:
-    """The keyword `required`. As in Kubernetes, null is absent."""
-    if isinstance(instance, dict):
-        yield from (ValidationError("is not set", path=[name]) for name in names if instance.get(name) is None)
+    for name in names if isinstance(instance, dict) else ():
+        if stored_key(instance, name) not in instance:
+            yield ValidationError("is not set", path=[name])
 
 
 def _finds(pattern: str, text: str, schema: Map) -> bool:
-    return compile_pattern(pattern, schema.origin()).search(text) is not None
+    return any(map(compile_pattern(pattern, schema.origin()).search, spellings(text)))
 
 
 def _pattern(validator: Any, pattern: Any, instance: Any, schema: Map) -> Errors:
@@ -58,15 +58,17 @@ def _pattern_properties(validator: Any, patterns: Map, instance: Any, schema: Ma
 
 
 def _additional_properties(validator: Any, other: Any, instance: Any, schema: Map) -> Errors:
-    named, patterns = schema.map("properties"), schema.map("patternProperties")
-    for key in instance if isinstance(instance, dict) else ():
+    if not isinstance(instance, dict):
+        return
+    named, patterns = {stored_key(instance, name) for name in schema.map("properties")}, schema.map("patternProperties")
+    for key in instance:
         if key not in named and not any(_finds(pattern, key, schema) for pattern in patterns):
             yield from _descend(validator, instance, key, other)
 
 
 def _properties(validator: Any, properties: Map, instance: Any, schema: Map) -> Errors:
-    for key, each in properties.items() if isinstance(instance, dict) else ():
-        if instance.get(key) is not None:
+    for name, each in properties.items() if isinstance(instance, dict) else ():
+        if (key := stored_key(instance, name)) in instance:
             yield from _descend(validator, instance, key, each)
 
 

@@ -68,6 +68,8 @@ class PolicySchema:
         def run(validator: Any, value: Any, instance: Any, schema: Any) -> Errors:
             if isinstance(instance, Withheld):
                 instance.refuse()
+            if isinstance(instance, dict) and any(each is None for each in instance.values()):
+                instance = {key: each for key, each in instance.items() if each is not None}  # null is absent
             self._meter.charge(len(instance) ** 2 if name == "uniqueItems" and isinstance(instance, list) else 0)
             self._meter.charge(_KEYWORD_COST)
             value = self._setting(schema, name)[0] if name in _FROM_PARAMETERS else value

@@ -123,8 +123,6 @@ def stored_key(holder: Mapping[Any, Any], key: Any) -> Any:
 
 def number(value: object) -> Number:
     """A value as an exact number: text is read as a quantity, and 0.9 is nine tenths. Raises NoAnswerError."""
-    if isinstance(value, Withheld):
-        value.refuse()
     if isinstance(value, Fraction):
         return value
     if isinstance(value, int | float) and not isinstance(value, bool):

@@ -231,7 +231,7 @@ kind:
 makes: []
 ---
 group: helm.cattle.io
-kind: HelmChartConfig
+kind: [HelmChart, HelmChartConfig]
 makes: []
 ---
 group: jetstream.nats.io

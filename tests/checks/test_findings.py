@@ -2,7 +2,7 @@
 
 import pytest
 
-from manifests import container, documents, limit_range, manifest, quota, rules, template, workload
+from manifests import claim_spec, container, documents, limit_range, manifest, quota, rules, template, workload
 
 BASE = {
     "base/repo.yaml": documents(quota({"limits.cpu": "9"}), workload(pod=template(container(limits={"cpu": "1"}))))[
@@ -44,6 +44,38 @@ def test_unread_base_lowers_a_missing_key_to_a_warning(findings):
         ("not-analysed", "note"),
     ]
     assert "unless something unread" in found[0]["message"]
+
+
+@pytest.mark.parametrize(
+    "unread",
+    [manifest("helm.cattle.io/v1", "HelmChart", "a"), manifest("fluxcd.controlplane.io/v1", "ResourceSet", "a")],
+)
+def test_what_holds_no_defaults_leaves_a_missing_key_an_error(findings, unread):
+    found = findings({"repo.yaml": BARE["repo.yaml"] + "---\n" + documents(unread)["repo.yaml"]})
+    assert (rules(found, "error"), rules(found, "note")) == (["undeclared-quota-key"], ["not-analysed"])
+    assert found[1]["namespaces"] == ["team"] * (unread["kind"] == "HelmChart")
+
+
+def test_unknown_priority_class_is_told_only_beside_a_quota(findings):
+    web = workload(pod=template(priorityClassName="high"))
+    assert findings(documents(web)) == []
+    assert rules(findings(documents(web, quota({"pods": 9}))), "note") == ["unresolved-reference"]
+
+
+def test_claim_of_an_unknown_size_leaves_its_namespace_partial(cli):
+    claim = manifest("v1", "PersistentVolumeClaim", "data", spec=claim_spec("${SIZE}"))
+    (row,) = cli("--format", "json", files=documents(quota({"requests.storage": "1Gi"}), claim)).json["coverage"]
+    assert row["state"] == "partial"
+
+
+def test_unread_counts_only_what_hides_objects_and_is_not_reported(cli):
+    chart = manifest("helm.cattle.io/v1", "HelmChart", "a")
+    files = documents(chart, workload("DaemonSet")) | {"broken.yaml": "apiVersion: v1\nkind: Pod\nmetadata: [a"}
+    assert list(cli("--format", "json", files=files).json["unread"].values()) == [1]
+
+
+def test_two_objections_to_one_object_with_no_common_lead_are_two_findings(findings):
+    assert len(findings(documents(quota({"nvidia.com/gpu": 1, "amd.com/gpu": 1})))) == 2
 
 
 def test_broken_object_is_an_error_only_beside_a_quota(findings):

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 REPO = """\
@@ -64,3 +66,63 @@ def test_suppression_that_does_nothing_is_reported(outcome, slots, problem):
 def test_summary_counts_suppressions(cli):
     ran = cli(files={"quota.yaml": REPO.format(**SLOTS | {"beside": COMMENT})})
     assert (ran.code, "No findings; 1 suppressed." in ran.out) == (0, True)
+
+
+PODS = """\
+apiVersion: v1
+kind: ResourceQuota
+metadata: {name: quota}
+spec: {hard: {cpu: 9}}
+%(0)s
+---
+%(1)s
+apiVersion: v1 %(2)s
+kind: Pod
+metadata: {name: a}
+spec:
+  containers: %(3)s
+  - name: one %(4)s
+
+# no entry ends at a comment
+    resources: {}
+  -
+    name: two
+    resources: {}
+  %(5)s
+  initContainers:
+    - name: three
+      resources: {}
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: b}
+spec: {containers: [{name: four}]}
+"""
+
+
+@pytest.mark.parametrize(
+    ("slot", "left"),
+    [
+        ("0", {"four"}),
+        ("1", {"four"}),
+        ("2", {"one", "two", "three", "four"}),
+        ("3", {"three", "four"}),
+        ("4", {"two", "three", "four"}),
+        ("5", {"one", "two", "four"}),
+    ],
+)
+def test_comment_covers_nothing_after_its_entry(findings, slot, left):
+    slots = dict.fromkeys("012345", "") | {slot: "# quota-lint: ignore[undeclared-quota-key] a webhook sets it"}
+    found = [each for each in findings({"pods.yaml": PODS % slots}) if each["rule"] == "undeclared-quota-key"]
+    assert {re.search(r"container (\w+)", each["message"])[1] for each in found} == left
+
+
+def test_comment_above_an_entry_does_not_cover_the_next(findings):
+    text = REPO.format(**SLOTS | {"above": COMMENT}).replace("pods", "amd.com/gpu")
+    assert [each["keys"] for each in findings({"quota.yaml": text})] == [["amd.com/gpu"]]
+
+
+def test_an_unused_suppression_can_be_suppressed(outcome):
+    config = "ignore: [{rule: unused-suppression, reason: kept for another branch}]"
+    found, _ = outcome(config, elsewhere=COMMENT)
+    assert [rule for rule, _ in found] == ["ineffective-quota-key"]

@@ -124,4 +124,4 @@ def _is_content(line: str) -> bool:
 def _depth(line: str) -> int:
     """How deep a line is nested. A list item is deeper than a key at its indent, and shallower than its own keys."""
     content = line.lstrip(" ")
-    return 2 * (len(line) - len(content)) + content.startswith("- ")
+    return 2 * (len(line) - len(content)) + (content[:2].rstrip() == "-")

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from manifests import autoscaler, container, documents, quota, rules, template, workload
+from manifests import autoscaler, claim_spec, container, documents, manifest, quota, rules, template, workload
 from pull_requests.scratch import Repository
 from support import HOSTILE_NAMES, copy_repo, fixture_repos, write
 
@@ -138,6 +138,110 @@ def test_lost_input_is_never_accepted(cli, monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", "")
     ran = cli("baseline", files=chart)
     assert (ran.code, "input is lost" in ran.err, (tmp_path / NAME).exists()) == (2, True, False)
+
+
+def test_a_run_that_loses_input_lets_no_entry_go(cli, monkeypatch):
+    cli("baseline", files=team())
+    monkeypatch.setenv("PATH", "")
+    chart = {"a/Chart.yaml": "{apiVersion: v2, name: a, version: 1.0.0}", "a/templates/a.yaml": team()["repo.yaml"]}
+    report = cli("--format", "json", files=chart | {"repo.yaml": ""}).json
+    assert (rules(report["findings"]), report["baseline"]["gone"]) == (["unreadable-input"], [])
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "gone"),
+    [(["a", "b"], ["a"], 0), (["a", "b"], ["."], 1), (["b"], ["a", "b"], 1), ([".", "-"], ["."], 0)],
+)
+def test_an_entry_goes_only_if_the_run_covers_every_path_of_the_baseline(cli, before, after, gone):
+    piped = team(1)["repo.yaml"].replace("team", "piped")
+    cli("baseline", *before, files=overlays(a=1, b=9) | {".quota-lint.yaml": ""}, stdin=piped)
+    assert len(cli("--format", "json", *after, files=overlays(b=1)).json["baseline"]["gone"]) == gone
+
+
+@pytest.mark.parametrize(
+    ("other", "path", "can"),
+    [
+        (documents(workload("DaemonSet", "agent", template(container())))["repo.yaml"], ".", 1),
+        (documents(workload(replicas="many"))["repo.yaml"], ".", 0),
+        (documents(quota({"nvidia.com/gpu": 1}, "new"))["repo.yaml"], ".", 1),
+        ("", "a", 0),
+    ],
+    ids=["a note", "broken input", "a new finding", "a part"],
+)
+@pytest.mark.parametrize(("pods", "change"), [(1, "gone"), (10, "eased")])
+def test_only_what_is_not_read_keeps_an_entry_as_it_is(cli, other, path, can, pods, change):
+    files = overlays(a=12) | {"a/kustomization.yaml": "resources: [../base, job.yaml, b.yaml]", "a/b.yaml": ""}
+    cli("baseline", files=files | {".quota-lint.yaml": ""})
+    files |= {"a/job.yaml": overlays(a=pods)["a/job.yaml"], "a/b.yaml": other}
+    assert len(cli("--format", "json", path, files=files).json["baseline"][change]) == can
+
+
+def test_a_renamed_overlay_is_still_held_to_its_amount(cli, tmp_path):
+    cli("baseline", files=overlays(a=9, b=1))
+    (tmp_path / "a").rename(tmp_path / "c")
+    report = cli("--format", "json", files=overlays(c=10)).json
+    assert (rules(report["findings"]), report["baseline"]["accepted"]) == (["quota-pressure"], 0)
+
+
+def test_an_entry_follows_its_object_to_another_file_and_accepts_no_other(cli):
+    cli("baseline", files=team(1, 5, BARE, cpu=9))
+    assert cli(files=team(1, 5, cpu=9) | {"moved.yaml": documents(BARE)["repo.yaml"]}).code == 0
+    other = workload(name="other", pod=template(container()))
+    assert cli(files=team(1, 5, other, cpu=9) | {"moved.yaml": ""}).code == 1
+
+
+def test_an_entry_with_no_object_is_for_its_file_and_its_rule(cli, tmp_path):
+    comment = "# quota-lint: ignore[quota-exceeded] why\n"
+    cli("baseline", files={"a.yaml": comment + team(1)["repo.yaml"], "b.yaml": "{}"})
+    assert cli("--fail-on", "note").code == 0
+    assert cli("--fail-on", "note", files={"a.yaml": team(1)["repo.yaml"], "b.yaml": comment}).code == 1
+    cli("baseline")
+    (tmp_path / NAME).write_text((tmp_path / NAME).read_text().replace("unused-suppression", "unused-setting"))
+    assert cli("--fail-on", "note").code == 1
+
+
+def test_pruning_accepts_no_further_key(cli):
+    def capped(*classes):
+        hard = {f"{name}.storageclass.storage.k8s.io/requests.storage": "9Gi" for name in classes}
+        return documents(quota(hard), manifest("v1", "PersistentVolumeClaim", "data", spec=claim_spec()))
+
+    cli("baseline", files=capped("gold"))
+    assert [cli().code, cli(files=capped("gold", "silver")).code] == [0, 1]
+    assert (cli("baseline", "--prune").code, cli().code) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("rule", "files"), [("quota-pressure", team()), ("undeclared-quota-key", team(1, 5, BARE, cpu=9))]
+)
+def test_pruning_lowers_a_severity_and_never_raises_it(cli, entries, rule, files):
+    cli("baseline", files=files | {".quota-lint.yaml": f"rules: {{{rule}: warning}}"})
+    cli("baseline", "--prune", files={".quota-lint.yaml": f"rules: {{{rule}: error}}"})
+    assert cli().code == 1
+    cli("baseline", "--prune", files={".quota-lint.yaml": f"rules: {{{rule}: note}}"})
+    assert [each["severity"] for each in entries()] == ["note"]
+
+
+def test_the_findings_of_one_quota_share_an_entry_and_each_is_held_to_its_own_amount(cli, findings, entries):
+    def capped(jobs):
+        pod = template(container(requests={"cpu": 0, "memory": "1Gi"}))
+        return documents(
+            quota({"cpu": 2, "pods": 3}), workload(replicas=2), workload("Job", "a", pod, parallelism=jobs)
+        )
+
+    cli("baseline", files=capped(2))
+    assert [each["short"] for each in entries()] == [{"cpu": {"Deployment web": "1"}, "pods": {"ceiling": "1"}}]
+    assert rules(findings(capped(3))) == ["quota-pressure"]
+
+
+def test_pruning_a_shortage_that_has_become_an_error_keeps_what_was_accepted(cli, entries):
+    def capped(replicas):
+        return documents(quota({"pods": 2}), workload(), autoscaler(replicas, 9))
+
+    cli("baseline", files=capped(2))
+    (accepted,) = entries()
+    assert accepted["short"] == {"pods": {"ceiling": "7", "Deployment web": "1"}}
+    cli("baseline", "--prune", files=capped(3))
+    assert (entries(), cli().code) == ([accepted], 1)
 
 
 def test_no_baseline_shows_everything(cli):

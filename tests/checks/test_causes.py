@@ -2,7 +2,9 @@
 
 import pytest
 
+from fleets import application, chart
 from manifests import claim_spec, container, documents, limit_range, manifest, quota, rules, template, workload
+from support import needs
 
 GATEWAY = "actions-gateway.github.com/v1alpha1"
 
@@ -106,3 +108,40 @@ def test_of_a_key_and_a_claim_that_nearly_meet_the_odd_one_is_blamed(findings, c
     claims = [manifest("v1", "PersistentVolumeClaim", name, spec=claim_spec(storageClassName=name)) for name in claimed]
     (found,) = findings(documents(quota({f"{capped}.storageclass.storage.k8s.io/requests.storage": "9Gi"}), *claims))
     assert (found["message"].partition(" names")[0], found["fix"]) == (blamed, fix)
+    assert len(found["keys"]) == blamed.startswith("ResourceQuota")
+
+
+@pytest.mark.parametrize(
+    ("claimed", "config", "reported"),
+    [
+        ("gold", "allowed: [gold, silver]", []),
+        ("", "allowed: [gold]", []),
+        ("${CLASS}", "allowed: [gold]", []),
+        ("glod", "provided: [gold]", ["unknown-storage-class"]),
+        ("glod", "default: gold", ["unknown-storage-class"]),
+        ("hihg", "", []),
+    ],
+)
+def test_the_classes_that_are_known(findings, claimed, config, reported):
+    claim = manifest("v1", "PersistentVolumeClaim", "data", spec=claim_spec(storageClassName=claimed))
+    files = documents(claim, manifest("scheduling.k8s.io/v1", "PriorityClass", "high", value=1))
+    found = findings(files | {".quota-lint.yaml": f"storage-classes: {{{config}}}"})
+    assert [(each["rule"], each["keys"]) for each in found] == [(rule, []) for rule in reported]
+
+
+@needs("helm")
+@pytest.mark.parametrize(
+    ("written", "others", "is_reported"),
+    [
+        ("{{ .Values.class }}", {}, False),
+        ("glod", {}, True),
+        ("{{ .Values.class }}", {"db/templates/quota.yaml": documents(quota({"pods": 1}))["repo.yaml"]}, True),
+        ("{{ .Values.class }}", {"apps.yaml": application("db", "db", "team")}, True),
+    ],
+    ids=["a default", "in the template", "beside a quota", "deployed"],
+)
+def test_the_default_class_of_a_chart_that_nothing_deploys_may_be_a_dummy(findings, written, others, is_reported):
+    claim = documents(manifest("v1", "PersistentVolumeClaim", "data", spec=claim_spec(storageClassName="NAME")))
+    files = chart("db", claim=claim["repo.yaml"].replace("NAME", written)) | {"db/values.yaml": "class: glod"}
+    found = findings(files | others | {".quota-lint.yaml": "storage-classes: {provided: [gold]}"})
+    assert rules(found) == ["unknown-storage-class"] * is_reported

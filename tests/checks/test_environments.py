@@ -2,6 +2,7 @@
 
 import pytest
 
+from gardens import garden, shoot
 from manifests import documents, quota, workload
 
 
@@ -43,6 +44,8 @@ def test_later_entries_win(findings):
         parameters: {thin-headroom: {share: 0.5}}
         overrides:
           - {namespace: team, parameters: {thin-headroom: {share: 0.9}}}
+          - {namespace: team, rules: {quota-pressure: error}}
+          - {paths: [dev/], rules: {quota-pressure: note}}
           - {cluster: prod-*, parameters: {thin-headroom: {share: 0.7}}}
     """
     assert where(findings(fleet(config)), "thin-headroom") == {"team": PROD, "other": ["dev", *PROD]}
@@ -89,6 +92,26 @@ def test_incomplete_coverage_fails_only_when_it_is_on(cli, objects, message):
     assert cli(files=documents(*objects)).code == 0
     ran = cli(files=ON)
     assert (ran.code, f"warning[incomplete-coverage]: {message}" in ran.out) == (1, True)
+
+
+def test_incomplete_coverage_of_an_account_points_at_it(findings):
+    files = garden(shoot(), shootLimit=1)
+    files[".quota-lint.yaml"] = '{"rules": {"incomplete-coverage": "on"},' + files[".quota-lint.yaml"][1:]
+    (found,) = (each for each in findings(files) if each["rule"] == "incomplete-coverage")
+    assert (found["message"].startswith("OSC account garden-shop/creds is"), found["line"] > 1) == (True, True)
+
+
+def test_incomplete_coverage_of_an_unread_quota_points_at_the_setting(findings):
+    files = documents(quota({"pods": 9})) | {"kustomization.yaml": "resources: [repo.yaml]\nnamespace: [a"}
+    config = "rules: {quota-pressure: off}\noverrides: [{cluster: '*', rules: {incomplete-coverage: on}}]"
+    (found,) = (each for each in findings(files | {".quota-lint.yaml": config}) if each["severity"] == "warning")
+    assert (found["rule"], found["path"], found["line"]) == ("incomplete-coverage", ".quota-lint.yaml", 2)
+
+
+def test_a_quota_that_is_meant_to_be_empty_can_say_so(findings):
+    empty = quota({"pods": 9})
+    empty["metadata"]["annotations"] = {"ignore.quota-lint/incomplete-coverage": "for ad hoc jobs"}
+    assert findings(ON | documents(empty)) == []
 
 
 def test_with_a_baseline_only_a_namespace_that_is_no_longer_full_fails(cli, findings):

@@ -88,6 +88,30 @@ def test_a_fix_that_would_start_refusing_pods_is_declined_and_the_others_made(cl
     assert (tmp_path / "quota.yaml").read_text() == files["quota.yaml"].replace("jobs", "jobs.batch")
 
 
+def test_the_others_are_still_tried_when_one_is_declined_at_once(cli, tmp_path):
+    before = snapshot(write(tmp_path, documents(GPU) | {"quota.yaml": QUOTA.replace("2", "0")}))
+    ran = cli("--fix", ".", "-", stdin=QUOTA.replace("team", "other"))
+    assert (ran.out.count("declined: "), snapshot(tmp_path)) == (2, before)
+
+
+def test_two_values_of_one_map_may_become_the_same(cli):
+    files = documents(quota({"requests.memory": "8GiB", "limits.memory": "8gi"}))
+    assert "Made 2 fixes" in cli("--fix", files=files).out
+
+
+def test_a_namespace_that_an_edit_does_not_touch_has_no_say(cli):
+    unnamed = manifest("v1", "PersistentVolumeClaim", "data", {"namespace": "other"}, spec=claim_spec())
+    assert "Made 1 fix" in cli("--fix", files=documents(unnamed) | {"quota.yaml": QUOTA}).out
+
+
+@needs("helm")
+def test_an_edit_that_does_not_end_its_finding_is_declined(cli, tmp_path):
+    key = '{{ "nvidia.com/gpu" | trimPrefix "requests." }}'
+    files = {"Chart.yaml": "{apiVersion: v2, name: a, version: 1.0.0}"}
+    before = snapshot(write(tmp_path, files | {"templates/quota.yaml": f"{HEAD}spec:\n  hard:\n    {key}: 2\n"}))
+    assert ("the line does not spell it out" in cli("--fix").out, snapshot(tmp_path)) == (True, before)
+
+
 def overlays(dev):
     base = {"base/quota.yaml": QUOTA, "base/kustomization.yaml": "resources: [quota.yaml]"}
     return base | {"prod/kustomization.yaml": "resources: [../base]", "dev/kustomization.yaml": dev}

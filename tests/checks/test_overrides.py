@@ -84,7 +84,8 @@ def test_folder_of_a_deployer_does_not_cover_what_it_points_at(reported):
 @pytest.mark.parametrize(("replicas", "rule"), [(4, "rollout-blocked"), (5, "quota-exceeded")])
 def test_overlay_covers_the_shortage_of_a_quota_kept_elsewhere(reported, replicas, rule):
     web = workload(replicas=replicas, strategy={"rollingUpdate": {"maxUnavailable": 0}})
-    quotas = [quota({"pods": 4}) | {"metadata": {"name": "quota", "namespace": name}} for name in ("dev", "prod")]
+    hard = {"pods": 4, "configmaps": 9}  # which also counts kube-root-ca.crt, though no overlay deploys it
+    quotas = [quota(hard) | {"metadata": {"name": "quota", "namespace": name}} for name in ("dev", "prod")]
     files = OVERLAYS | {
         "base/kustomization.yaml": overlay("web.yaml"),
         "base/quota.yaml": "",
@@ -103,6 +104,56 @@ def test_overlay_covers_the_chart_of_its_release(reported):
     release = manifest("helm.toolkit.fluxcd.io/v2", "HelmRelease", "web", spec={"chart": {"spec": source}})
     files = OVERLAYS | LAYOUTS["Flux"] | chart("charts/web", web=BARE.replace("namespace: team", ""))
     assert reported(files | {"base/web.yaml": release}, ["overlays/dev/"]) == ["prod"]
+    assert reported({}, ["base/web.yaml"]) == []
+
+
+@needs("helm")
+@pytest.mark.parametrize("deployer", [{}, {"helmfile.yaml": "releases: [{name: web, chart: ./charts/web}]"}])
+def test_chart_that_no_object_deploys_is_covered_by_its_folder(reported, deployer):
+    files = chart("charts/web", web=BARE, quota=QUOTA) | deployer
+    assert [reported(files, [path]) for path in ("other/", "charts/web/")] == [["team"], []]
+
+
+def test_overlay_between_the_top_and_the_base_covers_it(reported):
+    files = {
+        "middle/kustomization.yaml": overlay("../base"),
+        "overlays/dev/kustomization.yaml": overlay("../../middle", namespace="dev"),
+    }
+    assert reported(OVERLAYS | files, ["middle/"]) == ["prod"]
+
+
+def test_component_that_names_an_object_does_not_deploy_it(reported):
+    files = {
+        "naming/kustomization.yaml": json.dumps({"kind": "Component", "namespace": "dev"}),
+        "overlays/dev/kustomization.yaml": overlay("../../base", components=["../../naming"]),
+    }
+    assert reported(OVERLAYS | files, ["naming/"]) == ["dev", "prod"]
+
+
+def test_overlay_covers_its_object_on_a_line_of_its_deployer(reported):
+    patch = [{"op": "remove", "path": "/spec/template/spec/containers/0/resources"}]
+    spec = {"patches": [{"target": {"kind": "Deployment"}, "patch": json.dumps(patch)}]}
+    deployers = "".join(flux(name, f"overlays/{name}", targetNamespace=name, **spec) for name in ("dev", "prod"))
+    files = {"base/web.yaml": documents(workload())["repo.yaml"], "clusters/a/apps.yaml": deployers}
+    assert reported(OVERLAYS | files, ["overlays/dev/"]) == ["prod"]
+
+
+def test_overlay_covers_a_finding_that_has_no_object(reported):
+    files = OVERLAYS | {"base/web.yaml": documents(workload("DaemonSet"))["repo.yaml"]}
+    assert reported(files, ["overlays/dev/"], "not-analysed") == ["prod"]
+    assert reported(LAYOUTS["Flux"], ["clusters/"], "not-analysed") == ["dev", "prod"]
+
+
+def test_entries_with_and_without_paths_both_apply(findings):
+    config = f"overrides: [{{namespace: '*', rules: {{{RULE}: note}}}}, {{paths: [dev/], rules: {{{RULE}: off}}}}]"
+    (found,) = findings(OVERLAYS | {".quota-lint.yaml": config})
+    assert (found["severity"], found["namespaces"]) == ("note", ["prod"])
+
+
+def test_no_glob_covers_an_object_with_no_namespace(findings):
+    config = f"overrides: [{{namespace: '*', rules: {{{RULE}: off}}}}]"
+    files = {"repo.yaml": f"{QUOTA}---\n{BARE}".replace("namespace: team", ""), ".quota-lint.yaml": config}
+    assert RULE in [each["rule"] for each in findings(files)]
 
 
 def test_index_agrees_with_trying_every_pattern():

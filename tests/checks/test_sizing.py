@@ -2,10 +2,11 @@
 
 import pytest
 
-from manifests import autoscaler, claim_spec, documents, manifest, quota, rules, template, workload
+from manifests import autoscaler, claim_spec, container, documents, manifest, quota, rules, template, workload
 
 NO_DOWNTIME = {"rollingUpdate": {"maxSurge": 1, "maxUnavailable": 0}}
 RECREATE = {"type": "Recreate"}
+CLAIM = {"metadata": {"name": "data"}, "spec": claim_spec()}
 
 
 def line_of(files, label):
@@ -87,6 +88,45 @@ def test_pressure_from_several_autoscalers_states_its_condition(findings, cap, o
     scaled = [each for name in "ab" for each in (workload(name=name, strategy=RECREATE), autoscaler(2, 5, name))]
     (found,) = findings(documents(quota({"pods": cap}), *scaled))
     assert found["message"].startswith(opening)
+
+
+@pytest.mark.parametrize(
+    ("objects", "fix"),
+    [
+        ([quota({"pods": 2}), workload(strategy=RECREATE), autoscaler(2, 5)], "raise pods to 5; or run at most 2 pods"),
+        ([quota({"pods": 2}), workload(), autoscaler(2, 5)], "raise pods to 5"),
+        (
+            [
+                quota({"cpu": 3, "requests.storage": "2Gi"}),
+                *(workload(strategy=RECREATE), autoscaler(1, 20)),
+                workload("StatefulSet", "db", template(container(requests={"cpu": 0})), volumeClaimTemplates=[CLAIM]),
+                autoscaler(1, 3, "db", "StatefulSet"),
+            ],
+            "raise cpu to 20 and requests.storage to 3Gi",
+        ),
+    ],
+    ids=["its minimum", "below its minimum", "another key is short too"],
+)
+def test_a_lower_maximum_is_advised_only_if_it_is_enough(findings, objects, fix):
+    assert [each["fix"] for each in findings(documents(*objects)) if each["rule"] == "quota-pressure"] == [fix]
+
+
+def test_the_fix_for_several_stalls_is_enough_for_the_largest(findings):
+    big = workload(name="big", pod=template(container(requests={"cpu": 3})))
+    (found,) = findings(documents(quota({"cpu": 4}), big, workload()))
+    assert found["message"].startswith("rollouts of Deployment big and Deployment web stall: ")
+    assert ("needs cpu 7 of 4" in found["message"], found["fix"].partition(";")[0]) == (True, "raise cpu to 7")
+
+
+def test_a_rollout_that_always_stalls_is_told_beside_pressure(findings):
+    found = findings(documents(quota({"pods": 2}), workload(), autoscaler(2, 5)))
+    assert rules(found) == ["quota-pressure", "rollout-blocked"]
+
+
+def test_the_key_that_is_shortest_for_its_size_comes_first(findings):
+    pod = template(container(requests={"cpu": 1, "memory": "1Gi"}))
+    (found,) = findings(documents(quota({"memory": "3Gi", "cpu": 1}), workload(pod=pod, replicas=4)))
+    assert found["keys"] == ["cpu", "memory"]
 
 
 def test_a_job_that_is_in_the_sum_is_named(findings):

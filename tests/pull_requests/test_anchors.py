@@ -104,6 +104,47 @@ def test_with_no_line_to_blame_a_finding_stays_where_it_is(repo, since):
     assert repo.line(finding) == ("web.yaml", "- name: app")
 
 
+@pytest.mark.parametrize(
+    ("others", "blamed"),
+    [
+        ({}, "app/kustomization.yaml"),
+        ({"app/quota.yaml": "# A comment is no cause.\n" + quota(4)}, "app/kustomization.yaml"),
+        ({"app/api.yaml": deployment("api", 0, 2)}, "app/web.yaml"),
+    ],
+    ids=["alone", "beside a comment", "beside another edit"],
+)
+def test_an_edit_that_names_nothing_is_blamed_if_it_is_the_only_one(others, blamed, repo, since):
+    files = HEALTHY | {"app/limits.yaml": LIMIT_RANGE, "app/web.yaml": deployment(cpu=None)}
+    files |= {"app/api.yaml": deployment("api", 0)}
+    repo.commit(files | {"app/kustomization.yaml": overlay("web.yaml", "quota.yaml", "api.yaml", "limits.yaml")})
+    found = since(files={"app/kustomization.yaml": overlay("web.yaml", "quota.yaml", "api.yaml")} | others)["findings"]
+    assert [each["path"] for each in found if each["rule"] == "undeclared-quota-key"] == [blamed]
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["below", "above"])
+def test_an_edit_to_another_document_of_the_file_is_no_nearer_than_any(order, repo, since):
+    def apps(replicas):
+        return "---\n".join([deployment(cpu=None), deployment("api", replicas)][::order])
+
+    files = HEALTHY | {"app/limits.yaml": LIMIT_RANGE, "app/web.yaml": apps(1)}
+    repo.commit(files | {"app/kustomization.yaml": overlay("quota.yaml", "web.yaml", "limits.yaml")})
+    files = {"app/web.yaml": apps(2), "app/kustomization.yaml": overlay("quota.yaml", "web.yaml")}
+    [finding] = since(files=files)["findings"]
+    assert repo.line(finding) == ("app/kustomization.yaml", "- web.yaml")
+
+
+def test_of_two_edits_in_a_document_the_nearer_is_blamed(repo, since):
+    repo.commit(HEALTHY)
+    [finding] = since(files={"app/web.yaml": deployment(replicas=1, cpu=None)})["findings"]
+    assert repo.line(finding) == ("app/web.yaml", "image: example")
+
+
+def test_a_new_fault_on_a_changed_line_stays_there(repo, since):
+    repo.commit(HEALTHY)
+    [finding] = since(files={"app/quota.yaml": quota(4) + "    nvidia.com/gpu: 1\n"})["findings"]
+    assert (repo.line(finding), finding["related"]) == (("app/quota.yaml", "nvidia.com/gpu: 1"), [])
+
+
 def test_a_raised_default_is_blamed(repo, since):
     repo.commit({"quota.yaml": quota(4), "limits.yaml": LIMIT_RANGE, "web.yaml": deployment(cpu=None)})
     repo.edit("limits.yaml", "500m", "3")
@@ -121,6 +162,17 @@ def test_a_helm_value_is_blamed(repo, since):
     repo.commit(chart)
     [finding] = since(files={"chart/values.yaml": "image: other\nreplicas: 5\n"})["findings"]
     assert repo.line(finding) == ("chart/values.yaml", "replicas: 5")
+
+
+@needs("helm")
+def test_a_value_that_turns_on_a_workload_is_blamed(repo, since):
+    chart = {
+        "chart/Chart.yaml": "{apiVersion: v2, name: web, version: 1.0.0}",
+        "chart/templates/all.yaml": f"{quota(4)}---\n{{{{ if .Values.extra }}}}\n{deployment(replicas=5)}{{{{ end }}}}",
+    }
+    repo.commit(chart | {"chart/values.yaml": "extra: false\n"})
+    [finding] = since(files={"chart/values.yaml": "extra: true\n", "chart/README.md": "Runs web."})["findings"]
+    assert repo.line(finding) == ("chart/values.yaml", "extra: true")
 
 
 def test_a_guessed_line_never_shows_a_secret(repo, cli):

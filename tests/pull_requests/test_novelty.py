@@ -137,3 +137,40 @@ def test_what_a_broken_overlay_hides_is_neither_fixed_nor_deleted(repo, since):
     report = since()
     assert rules(report["findings"]) == ["unreadable-input"]
     assert (report["since"]["fixed"], report["since"]["delta"]) == (0, [])
+
+
+def cluster(folder, *names):
+    """An overlay with a short quota, and idle workloads that tell it from others."""
+    parts = (quota(1), deployment(), *(deployment(name, 0) for name in names))
+    return {f"{folder}/kustomization.yaml": overlay("all.yaml"), f"{folder}/all.yaml": "---\n".join(parts)}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "new"),
+    [
+        ("", {"x": "abcdef"}, []),
+        ("ab", {"x": "cd"}, []),
+        ("abc", {"x": "def"}, ["x"]),
+        ("", {"x": "", "y": "abc"}, ["y"]),
+    ],
+    ids=["it grew", "half is the same", "less is", "the closer of two"],
+)
+def test_a_cluster_is_renamed_only_if_it_holds_much_the_same(before, after, new, repo, since):
+    repo.commit(cluster("old", *before))
+    repo.git("rm", "-r", "old")
+    files = {path: text for folder, names in after.items() for path, text in cluster(folder, *names).items()}
+    assert [name for each in since(files=files)["findings"] for name in each["clusters"]] == new
+
+
+def test_a_broken_overlay_that_is_renamed_is_not_new(repo, since):
+    repo.commit({"old/kustomization.yaml": overlay("quota.yaml") + "namespace: [", "old/quota.yaml": quota(4)})
+    repo.git("mv", "old", "new")
+    assert since()["findings"] == []
+
+
+def test_removing_one_quota_makes_no_shortage_of_another_new(repo, since):
+    repo.commit(
+        {"a.yaml": quota(1), "b.yaml": quota(9).replace("name: quota", "name: loose"), "web.yaml": deployment()}
+    )
+    repo.git("rm", "b.yaml")
+    assert since()["findings"] == []

@@ -170,3 +170,28 @@ def test_overlay_that_breaks_with_its_quota_gone_fixes_nothing(change):
     before = BARE | {"k8s/kustomization.yaml": overlay("web.yaml", "quota.yaml")}
     before["k8s/web.yaml"] = deployment(cpu="lots")
     assert change(before, {"k8s/quota.yaml": None})[0] == 0
+
+
+def test_a_limit_range_that_gave_no_default_is_not_named(repo, since):
+    for_pods = limit_range("max: {cpu: 9}").replace("Container", "Pod")
+    repo.commit(OVER | {"k8s/quota.yaml": quota(9), "k8s/a.yaml": for_pods})
+    repo.git("rm", "k8s/a.yaml")
+    [found] = since(files={"k8s/web.yaml": BARE["k8s/web.yaml"]})["findings"]
+    assert "LimitRange limits" not in found["message"]
+
+
+def test_a_removed_default_is_not_named_for_a_shortage(repo, since):
+    repo.commit(OVER | {"k8s/quota.yaml": quota(9), "k8s/a.yaml": limit_range("default: {cpu: 1}")})
+    repo.git("rm", "k8s/a.yaml")
+    [found] = since(files={"k8s/quota.yaml": quota(4)})["findings"]
+    assert "LimitRange" not in found["message"]
+
+
+def test_what_a_broken_overlay_held_is_not_removed(change):
+    before = OVER | {"k8s/kustomization.yaml": overlay("web.yaml", "quota.yaml")}
+    assert change(before, {"k8s/kustomization.yaml": overlay("web.yaml", "quota.yaml") + "namespace: ["}) == (0, {})
+
+
+def test_a_finding_in_a_file_that_breaks_is_not_fixed_though_no_quota_is_near(change):
+    invalid = deployment(cpu=2) + "            limits: {cpu: 1}\n"
+    assert change({"k8s/web.yaml": invalid}, {"k8s/web.yaml": deployment(replicas="many")})[0] == 0

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pull_requests.scratch import deployment, overlay, quota
+from pull_requests.scratch import autoscaler, deployment, overlay, quota
 from support import needs
 
 LIMIT_RANGE = """\
@@ -50,6 +50,46 @@ def test_of_several_changes_the_largest_is_blamed(repo, since):
     repo.commit({"quota.yaml": quota(5), "a.yaml": deployment("a"), "b.yaml": deployment("b")})
     [finding] = since(files={"a.yaml": deployment("a", 3), "b.yaml": deployment("b", 7)})["findings"]
     assert repo.line(finding) == ("b.yaml", "replicas: 7")
+
+
+def test_what_grew_most_is_blamed_and_not_what_is_largest(repo, since):
+    repo.commit({"quota.yaml": quota(22), "a.yaml": deployment("a", 20), "b.yaml": deployment("b", 1)})
+    [finding] = since(files={"a.yaml": deployment("a", 21), "b.yaml": deployment("b", 4)})["findings"]
+    assert repo.line(finding) == ("b.yaml", "replicas: 4")
+
+
+@pytest.mark.parametrize(("least", "most", "line"), [(5, 9, "minReplicas: 5"), (3, 12, "maxReplicas: 12")])
+def test_the_bound_of_an_autoscaler_that_no_longer_fits_is_blamed(least, most, line, repo, since):
+    repo.commit({"quota.yaml": quota(4), "web.yaml": deployment(), "scale.yaml": autoscaler(9)})
+    files = {"scale.yaml": autoscaler(most).replace("minReplicas: 2", f"minReplicas: {least}")}
+    [finding] = since(files=files)["findings"]
+    assert repo.line(finding) == ("scale.yaml", line)
+
+
+def test_a_count_that_was_lowered_is_not_blamed(repo, since):
+    repo.commit(HEALTHY)
+    [finding] = since(files={"app/web.yaml": deployment(replicas=1, cpu=5)})["findings"]
+    assert repo.line(finding) == ("app/web.yaml", "cpu: 5")
+
+
+def test_the_container_that_grew_most_is_blamed(repo, since):
+    def web(first, second):
+        others = f"        - {{name: b, resources: {{requests: {{cpu: {second}}}}}}}\n"
+        others += "        - {name: c, resources: {requests: {cpu: 0}}}\n"
+        return {"web.yaml": deployment(replicas=1, cpu=first) + others + "      overhead: {memory: 1Mi}\n"}
+
+    repo.commit({"quota.yaml": quota(22)} | web(20, 1))
+    [finding] = since(files=web(21, 4))["findings"]
+    assert "name: b" in repo.line(finding)[1]
+
+
+def test_a_job_that_leaves_no_room_for_itself_is_blamed(repo, since):
+    def job(cpu):
+        return deployment("batch", cpu=cpu).replace("apps/v1", "batch/v1").replace("Deployment", "Job")
+
+    repo.commit({"quota.yaml": quota(4), "web.yaml": deployment(), "job.yaml": job(1)})
+    [finding] = since(files={"job.yaml": job(9), "web.yaml": deployment(replicas=3)})["findings"]
+    assert repo.line(finding) == ("job.yaml", "cpu: 9")
 
 
 def test_a_new_workload_is_blamed(repo, since):
@@ -196,6 +236,7 @@ def test_a_guessed_line_never_shows_a_secret(repo, cli):
         ({"web.yaml": deployment(cpu="1300m")}, "ci: requests.cpu 2 -> 2.6 of 4"),
         ({"web.yaml": ""}, "ci: requests.cpu 2 -> 0 of 4"),
         ({"quota.yaml": quota(8)}, "ci: requests.cpu 2, cap 4 -> 8"),
+        ({"quota.yaml": "", "web.yaml": ""}, "ci: requests.cpu 2 -> 0, cap 4 -> none"),
         ({"quota.yaml": ""}, "ci: requests.cpu 2, cap 4 -> none"),
         (
             {"quota.yaml": quota(4).replace("name: quota", "name: renamed"), "web.yaml": deployment(replicas=3)},
@@ -209,6 +250,13 @@ def test_the_delta_is_shown_even_where_all_fits(files, line, repo, cli):
     assert ran.code == 0
     assert f"   = {line}\n" in ran.out
     assert f"| {line} |" in cli("--since", "main", "--format", "markdown").out
+
+
+@pytest.mark.parametrize(("replicas", "is_over"), [(4, False), (5, True)])
+def test_the_delta_marks_only_what_is_over_its_cap(replicas, is_over, repo, cli):
+    repo.commit(HEALTHY)
+    ran = cli("--since", "main", "--format", "markdown", files={"app/web.yaml": deployment(replicas=replicas)})
+    assert ("**over**" in ran.out) is is_over
 
 
 def test_the_delta_as_json(repo, since):

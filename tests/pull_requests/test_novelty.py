@@ -174,3 +174,12 @@ def test_removing_one_quota_makes_no_shortage_of_another_new(repo, since):
     )
     repo.git("rm", "b.yaml")
     assert since()["findings"] == []
+
+
+def test_an_old_fault_is_new_if_it_is_graver_or_its_workload_is_renamed(repo, since):
+    config = {".quota-lint.yaml": "rules: {undeclared-quota-key: warning}"}
+    repo.commit({"quota.yaml": quota(4), "web.yaml": deployment(cpu=None)} | config)
+    assert rules(since(files={".quota-lint.yaml": "{}"})["findings"]) == ["undeclared-quota-key"]
+    assert rules(since(files=config | {"web.yaml": deployment("site", cpu=None)})["findings"]) == [
+        "undeclared-quota-key"
+    ]

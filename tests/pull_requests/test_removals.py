@@ -22,6 +22,10 @@ RULE = """
 """
 
 
+SCOPED = "  scopes: [NotTerminating]\n"
+INVALID = deployment(cpu=2) + "            limits: {cpu: 1}\n"
+
+
 def limit_range(limits, name="limits"):
     metadata = f"{{name: {name}, namespace: ci}}"
     return f"apiVersion: v1\nkind: LimitRange\nmetadata: {metadata}\nspec:\n  limits: [{{type: Container, {limits}}}]\n"
@@ -109,6 +113,15 @@ def test_own_rule(change, config, said):
     assert change(before, {CONFIG: config}) == (0, {said: 1})
 
 
+@pytest.mark.parametrize(
+    ("after", "said"), [({CONFIG: "{}"}, "few is deleted"), ({"few.yaml": RULE.replace("<=", "!=")}, "few is changed")]
+)
+def test_own_rule_that_is_on_only_in_one_namespace(change, after, said):
+    config = "{policies: [few.yaml], rules: {few: off}, overrides: [{namespace: ci, rules: {few: on}}]}"
+    before = {"quota.yaml": quota(9), "web.yaml": deployment(replicas=6), "few.yaml": RULE, CONFIG: config}
+    assert change(before, after) == (0, {said: 1})
+
+
 def test_removed_limit_range_fixes_no_violation(change):
     before = OVER | {"k8s/web.yaml": deployment(replicas=1, cpu=2), "k8s/limits.yaml": limit_range("max: {cpu: 1}")}
     assert change(before, {"k8s/limits.yaml": None}) == (0, {"LimitRange limits in ci is removed": 1})
@@ -133,6 +146,21 @@ def test_loosening_is_said_even_if_it_hides_nothing(change):
             OVER | {"k8s/kustomization.yaml": overlay("quota.yaml", "web.yaml")},
             {"k8s/kustomization.yaml": overlay("quota.yaml")},
         ),
+        (OVER, {"k8s/web.yaml": "# web has moved"}),
+        (OVER, {"k8s/web.yaml": "# This Deployment has moved"}),
+        (OVER | {"examples/web.yaml": OVER["k8s/web.yaml"]}, {"k8s/web.yaml": None}),
+        (BARE, {"k8s/site.yaml": deployment(), CONFIG: "exclude: [web.yaml]"}),
+        (BARE, {"k8s/web.yaml": deployment(), "k8s/api.yaml": deployment("api", "${COUNT}")}),
+        (OVER, {"k8s/quota.yaml": quota(9) + SCOPED}),
+        (OVER, {"k8s/quota.yaml": quota(4) + SCOPED, "k8s/web.yaml": None}),
+        (
+            OVER | {"k8s/quota.yaml": quota(4) + SCOPED},
+            {
+                "k8s/quota.yaml": quota(5) + SCOPED,
+                "k8s/web.yaml": OVER["k8s/web.yaml"] + "      activeDeadlineSeconds: 9",
+            },
+        ),
+        ({"k8s/web.yaml": INVALID}, {"k8s/web.yaml": None}),
         (BARE, {"k8s/web.yaml": deployment()}),
         (BARE, {"k8s/limits.yaml": limit_range("default: {cpu: 1}")}),
         (OVER | {"k8s/quota.yaml": quota(9) + "    pod: 9\n"}, {"k8s/quota.yaml": quota(9) + "    pods: 9\n"}),
@@ -140,6 +168,65 @@ def test_loosening_is_said_even_if_it_hides_nothing(change):
 )
 def test_real_fixes_are_counted(change, before, after):
     assert change(before, after) == (1, {})
+
+
+NO_QUOTA = "ResourceQuota quota in ci is removed"
+LIMITS = {"k8s/limits.yaml": limit_range("max: {cpu: 8}")}
+FITS = {"k8s/quota.yaml": quota(4), "k8s/web.yaml": deployment()}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "fixed", "said"),
+    [
+        (
+            OVER | {"k8s/quota.yaml": quota(4) + "    configmaps: 9\n"},
+            {"k8s/quota.yaml": quota(9)},
+            1,
+            {"ResourceQuota quota in ci no longer caps configmaps": 0},
+        ),
+        (
+            OVER | {"k8s/quota.yaml": quota(9), "few.yaml": RULE, CONFIG: "policies: [few.yaml]"},
+            {"k8s/quota.yaml": None, "k8s/web.yaml": deployment()},
+            1,
+            {NO_QUOTA: 0},
+        ),
+        (
+            FITS | {"k8s/web.yaml": deployment() + "      priorityClassName: high"},
+            {"k8s/quota.yaml": None},
+            0,
+            {NO_QUOTA: 1},
+        ),
+        (FITS | {"k8s/quota.yaml": quota(4) + "  scopes: [Odd]"}, {"k8s/quota.yaml": None}, 0, {NO_QUOTA: 1}),
+        (
+            LIMITS | {"k8s/web.yaml": INVALID, "k8s/kept.yaml": limit_range("min: {memory: 1Mi}", "kept")},
+            {"k8s/limits.yaml": None, "k8s/web.yaml": deployment()},
+            1,
+            {"LimitRange limits in ci is removed": 0},
+        ),
+        (
+            FITS | {"k8s/limits.yaml": limit_range("min: {cpu: 2}, max: {cpu: 1}")},
+            {"k8s/limits.yaml": None},
+            1,
+            {"LimitRange limits in ci is removed": 0},
+        ),
+        (FITS | LIMITS, {"k8s/limits.yaml": limit_range("max: {cpu: 8}", "renamed")}, 0, {}),
+    ],
+    ids=["another key", "own rule", "a note", "a refused quota", "not its doing", "a refused LimitRange", "renamed"],
+)
+def test_a_removal_hides_only_the_findings_that_rest_on_it(change, before, after, fixed, said):
+    assert change(before, after) == (fixed, said)
+
+
+def test_an_excluded_overlay_is_named_though_its_objects_lie_in_a_base(change):
+    files = {"base/kustomization.yaml": overlay("web.yaml"), "base/web.yaml": INVALID}
+    files |= {f"{name}/kustomization.yaml": overlay("../base") for name in ("dev", "prod")}
+    assert change(files, {CONFIG: "exclude: [prod/]"}) == (0, {"prod is no longer checked": 1})
+
+
+def test_a_gap_that_is_closed_is_fixed_while_its_cluster_has_a_quota(change):
+    remote = overlay("https://git.example.invalid/team/apps//web?ref=main", "a.yaml", "b.yaml")
+    before = {"k8s/kustomization.yaml": remote, "k8s/a.yaml": quota(4), "k8s/b.yaml": quota(4, "other")}
+    assert change(before, {"k8s/kustomization.yaml": overlay("b.yaml"), "k8s/a.yaml": None}) == (1, {NO_QUOTA: 0})
 
 
 def test_closing_line(repo, cli):
@@ -188,10 +275,10 @@ def test_a_removed_default_is_not_named_for_a_shortage(repo, since):
 
 
 def test_what_a_broken_overlay_held_is_not_removed(change):
-    before = OVER | {"k8s/kustomization.yaml": overlay("web.yaml", "quota.yaml")}
-    assert change(before, {"k8s/kustomization.yaml": overlay("web.yaml", "quota.yaml") + "namespace: ["}) == (0, {})
+    kustomization = overlay("web.yaml", "quota.yaml", "limits.yaml")
+    before = OVER | LIMITS | {"k8s/kustomization.yaml": kustomization}
+    assert change(before, {"k8s/kustomization.yaml": kustomization + "namespace: ["}) == (0, {})
 
 
 def test_a_finding_in_a_file_that_breaks_is_not_fixed_though_no_quota_is_near(change):
-    invalid = deployment(cpu=2) + "            limits: {cpu: 1}\n"
-    assert change({"k8s/web.yaml": invalid}, {"k8s/web.yaml": deployment(replicas="many")})[0] == 0
+    assert change({"k8s/web.yaml": INVALID}, {"k8s/web.yaml": deployment(replicas="many")})[0] == 0

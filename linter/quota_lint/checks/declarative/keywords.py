@@ -72,7 +72,7 @@ def _properties(validator: Any, properties: Map, instance: Any, schema: Map) -> 
             yield from _descend(validator, instance, key, each)
 
 
-def _descend(validator: Any, instance: Map, key: str, schema: Any) -> Errors:
+def _descend(validator: Any, instance: dict[str, Any], key: str, schema: Any) -> Errors:
     """Validates one field. jsonschema would leave the key out of the path where the schema is `false`."""
     if schema is False:
         yield ValidationError("is not allowed", path=[key])

@@ -33,7 +33,7 @@ def match_faults(earlier: list[Judged], current: list[Judged], pairing: Counterp
             address = each.fault.cluster, each.fault.namespace, each.fault.rule
             if not (alike := waiting.get((address, likeness(each, changes.current)))):
                 unmatched.append(each)
-            elif _is_worse(each, alike.pop()):
+            elif is_worse(each, (before := alike.pop()).severity, before.fault.keys):
                 fresh.append(each)
         old, new = [each for alike in waiting.values() for each in alike], unmatched
     return Novelty(fresh + new, sizing.gone + old)
@@ -51,10 +51,6 @@ def _same_line(each: Judged, lines: Lines) -> Hashable:
     """The loosest likeness: a fault with no object is known by its line's text, since a rename changes its path."""
     fault = each.fault
     return (fault.group, lines.at(each.place)) if fault.owner is None else _same_subject(each, lines)
-
-
-def _is_worse(now: Judged, before: Judged) -> bool:
-    return is_worse(now, before.severity, before.fault.keys) or now.fault.weight > before.fault.weight
 
 
 def _match_sizing(earlier: list[Judged], current: list[Judged], pairing: Counterparts) -> Novelty:

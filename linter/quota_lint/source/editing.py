@@ -88,16 +88,35 @@ def decoded(data: bytes) -> tuple[bytes, str, str]:
 
 def edited(text: str, edits: Iterable[Edit]) -> str:
     """The text with the edits made, which must not overlap. Raises EditError."""
+    pieces = _pieces(text)
+    for edit in sorted(edits, reverse=True):
+        pieces[2 * (edit.place.line - 1)] = _edited_line(pieces, edit)
+    return "".join(pieces)
+
+
+def check_edit(reader: Reader, edit: Edit) -> None:
+    """Raises EditError if it cannot be made. A file is split once, however many of its edits are checked."""
+    _edited_line(reader.parsed(_pieces_of, edit.place.path), edit)
+
+
+def _pieces_of(reader: Reader, path: str) -> list[str]:
+    return _pieces(reader.text(path))
+
+
+def _pieces(text: str) -> list[str]:
+    """Lines and their ends, by turns."""
     if has_unicode_breaks(text):
         raise EditError("the file holds a Unicode line separator, so its lines cannot be counted safely")
-    pieces = _LINE_END.split(text)  # lines and their ends, by turns
-    for place, old, new in sorted(edits, reverse=True):
-        index, start, end = 2 * (place.line - 1), place.column - 1, place.end - 1
-        line = "".join(pieces[index : index + 1])
-        if line[start:end] != old or not (old or "\n" in new):
-            raise EditError(f"the value on line {place.line} is not plain or simply quoted text")
-        pieces[index] = line[:start] + new.replace("\n", "".join(pieces[1:2]) or "\n") + line[end:]
-    return "".join(pieces)
+    return _LINE_END.split(text)
+
+
+def _edited_line(pieces: list[str], edit: Edit) -> str:
+    place, old, new = edit
+    index, start, end = 2 * (place.line - 1), place.column - 1, place.end - 1
+    line = "".join(pieces[index : index + 1])
+    if line[start:end] != old or not (old or "\n" in new):
+        raise EditError(f"the value on line {place.line} is not plain or simply quoted text")
+    return line[:start] + new.replace("\n", "".join(pieces[1:2]) or "\n") + line[end:]
 
 
 def edit_file(path: str, as_read: str, edits: Iterable[Edit]) -> None:

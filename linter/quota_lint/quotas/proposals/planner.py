@@ -9,7 +9,7 @@ from quota_lint.config.project import Project
 from quota_lint.model.analysis import Address
 from quota_lint.model.origin import Origin
 from quota_lint.render.store import StoredDocument
-from quota_lint.source.editing import Edit, EditError, by_file, edited
+from quota_lint.source.editing import Edit, EditError, by_file, check_edit, edited
 from quota_lint.source.reader import Reader, is_piped
 
 
@@ -39,8 +39,8 @@ def out_of_bounds(origin: Origin, project: Project) -> str:
 def unworkable(project: Project, edits: Iterable[Edit]) -> str:
     """Why the edits cannot be made exactly; empty if they can."""
     try:
-        for path, changes in by_file(edits).items():
-            edited(project.reader.text(path), changes)
+        for edit in edits:
+            check_edit(project.reader, edit)
     except EditError as error:
         return str(error)
     return ""

@@ -548,3 +548,34 @@ def test_a_kustomization_that_nothing_lists_is_no_workload_of_its_own_namespace(
     capped = {"clusters/main/own.yaml": quota("flux-system") + app("controller", 1, "flux-system")}
     spare = {"spare/more.yaml": flux("more", "./more"), "more/a.yaml": app("a", 1, "a")}
     assert outcome(FLUX | capped | spare) == ([], "full full")
+
+
+@pytest.mark.parametrize("copies", [0, 1])
+def test_an_overlay_with_a_quota_and_only_autoscalers_is_for_the_workloads_of_a_deployer(outcome, copies):
+    spec = {"scaleTargetRef": {"kind": "Deployment", "name": "web"}, "minReplicas": 5, "maxReplicas": 5}
+    scaler = manifest("autoscaling/v2", "HorizontalPodAutoscaler", "web", "shop", spec=spec)
+    files = {"argocd/web.yaml": application("web", "web"), "web/web.yaml": WEB + scaler * copies}
+    files |= {"caps/all.yaml": quota() + scaler, "caps/kustomization.yaml": overlay("all.yaml")}
+    assert outcome(files) == OVER
+
+
+@needs("helm")
+def test_a_chart_with_no_namespace_beside_the_overlay_of_the_only_quota_leaves_it_partial(outcome, roles):
+    files = {f"deploy/{path}": text for path, text in OVERLAY.items()}
+    needs_redis = "dependencies: [{name: redis, version: 1.0.0, repository: 'https://charts.invalid'}]"
+    wrapper = f"apiVersion: v2\nname: cache\nversion: 1.0.0\n{needs_redis}"
+    assert outcome(files | {"tools/cache/Chart.yaml": wrapper}) == FITS
+    assert outcome({"deploy/cache/Chart.yaml": wrapper}) == OWNED_UP
+    assert roles({})["deploy/cache/Chart.yaml"][0] == "unread"
+
+
+def test_what_lies_in_the_folder_of_one_namespace_is_not_near_the_quotas_of_its_siblings(cli, outcome):
+    files = {f"namespaces/{name}/quota.yaml": quota(name) for name in "abcde"}
+    files["namespaces/a/more/web.yaml.tpl"] = app("web", 1, "")
+    assert outcome(files) == ([], "partial empty empty empty empty")
+    assert "Empty (nothing uses the quota): b, c, d and e. Next" in cli().out
+
+
+def test_a_namespace_that_is_declared_above_rules_out_no_quota_beside_it(outcome):
+    files = {"k8s/namespace.yaml": manifest("v1", "Namespace", "tools"), "k8s/apps/web.yaml": app("web", 1, "")}
+    assert outcome(files | {"k8s/quotas/all.yaml": quota("a") + quota("b")}) == ([], "partial partial")

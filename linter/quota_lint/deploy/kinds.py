@@ -34,11 +34,12 @@ LIBRARY_KINDS = frozenset(
     }
 )
 
+AUTOSCALER_KINDS = frozenset({AUTOSCALER, ("keda.sh", "ScaledObject")})
+
 # These run no pod themselves, and yet say how much is used.
 _SCALING_KINDS = frozenset(
     {
-        AUTOSCALER,
-        ("keda.sh", "ScaledObject"),
+        *AUTOSCALER_KINDS,
         SHOOT,
         *(("kairon.zyvor.dev", kind) for kind in ("Machine", "MachineSet", "MachinePool")),
     }

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
+from posixpath import basename
 
 from quota_lint.checks.coverage import Coverage, State
 from quota_lint.model.finding import Finding, Severity
@@ -85,10 +87,18 @@ def _addresses(rows: list[Coverage]) -> str:
     for row in rows:
         name, cluster = (row.budget.title, "") if row.budget else (row.namespace, row.cluster)
         clusters.setdefault(name, []).append(cluster)
-    places = [where(listed(names, most=2), name) for name, names in clusters.items()]
+    places = [
+        name if len(clusters) > _NAMED and _adds_nothing(names, [name]) else where(listed(names, most=2), name)
+        for name, names in clusters.items()
+    ]
     if len(places) > _NAMED + 1:
         places[_NAMED:] = [f"{sum(map(len, list(clusters.values())[_NAMED:])):,} more"]
     return listed(places) if len(clusters) == len(rows) else "; ".join(places)
+
+
+def _adds_nothing(clusters: Sequence[str], namespaces: Sequence[str]) -> bool:
+    """Whether the clusters are just one folder for each namespace, named after it."""
+    return sorted(map(basename, clusters)) == sorted(namespaces)
 
 
 def where(cluster: str, namespace: str) -> str:
@@ -98,6 +108,8 @@ def where(cluster: str, namespace: str) -> str:
 
 def scope(finding: Finding) -> str:
     named = {"namespace": finding.namespaces, "cluster": [name for name in finding.clusters if name != "."]}
+    if len(finding.clusters) > _NAMED and _adds_nothing(finding.clusters, finding.namespaces):
+        del named["cluster"]
     return "; ".join(
         f"{noun}{'s' * (len(names) > 1)} {listed(names, most=3)}" for noun, names in named.items() if names
     )

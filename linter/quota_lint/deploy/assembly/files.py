@@ -8,6 +8,7 @@ from functools import cache
 from posixpath import basename
 
 from quota_lint.deploy.context import DeployContext
+from quota_lint.deploy.discovery.includes import CHART_FILE
 from quota_lint.deploy.discovery.scanning import has_input_name
 from quota_lint.deploy.placement.placing import Placement
 from quota_lint.model.causes import Cause
@@ -57,6 +58,8 @@ class _FileRoles:
                 node = context.loader.node(gap.unread_path)
                 self._verdicts |= dict.fromkeys(self._paths([node]), (Role.UNREAD, gap.message))
                 self._unread |= {node.name: gap.message} if node.kind == "file" else {}
+            elif gap.cause is Cause.REMOTE_CHART and basename(gap.origin.path) == CHART_FILE:
+                self._verdicts.setdefault(parent(gap.origin.path), (Role.UNREAD, gap.message))
             elif gap.cause is Cause.UNPAIRED_QUOTA:
                 self._verdicts[gap.origin.path] = Role.LEFT_OUT, gap.message
 

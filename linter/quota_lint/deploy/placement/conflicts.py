@@ -7,7 +7,9 @@ from collections.abc import Hashable, Iterable
 
 from quota_lint.deploy.bundles import Candidate
 from quota_lint.deploy.discovery.conventions import words
+from quota_lint.deploy.kinds import AUTOSCALER_KINDS
 from quota_lint.deploy.lone_charts import chart_folder
+from quota_lint.deploy.placement.members import only_caps_and_scales
 from quota_lint.model.cluster import UNNAMED
 from quota_lint.model.errors import InputError
 from quota_lint.model.objects import QUOTA_KINDS, Object
@@ -40,7 +42,8 @@ class Conflicts:
 def _claims(candidate: Candidate) -> set[Hashable]:
     claims: set[Hashable] = {"a cluster of its own"} if candidate.explicit else set()
     for bundle in candidate.bundles:
-        claims |= bundle.keys
+        shared = AUTOSCALER_KINDS if only_caps_and_scales(bundle) else ()  # these alone make no alternative
+        claims.update(key for key in bundle.keys if key[1] not in shared)
         if bundle.node.kind == "chart" and not candidate.deployed:  # its environments are alternatives
             claims.add(chart_folder(bundle.node))
         for namespace, one in bundle.quotas_and_limits:

@@ -10,13 +10,14 @@ from quota_lint.deploy.bundles import Bundle, Candidate, ObjectKey, gap_bundle
 from quota_lint.deploy.context import DeployContext
 from quota_lint.deploy.deployers.interface import folder_of
 from quota_lint.deploy.discovery.conventions import Environments, environments_differ
+from quota_lint.deploy.lone_charts import chart_folder
 from quota_lint.deploy.placement.members import environments_of
 from quota_lint.deploy.placement.unreferenced import Unreferenced
 from quota_lint.model.causes import Cause
 from quota_lint.model.cluster import UNNAMED
 from quota_lint.model.gaps import EXCLUDE_FIX, Gap
 from quota_lint.model.graph import Node
-from quota_lint.model.objects import CLAIM, SERVICE, Object
+from quota_lint.model.objects import CLAIM, NAMESPACE, SERVICE, Object
 from quota_lint.source.reader import is_piped
 from quota_lint.source.tree import lineage, parent
 
@@ -55,7 +56,9 @@ class _Doubts:
     def left_out(self, unreferenced: Unreferenced, context: DeployContext) -> Iterator[_Doubt]:
         """For what is left out on a guess, and names a namespace with a quota or lies beneath a quota's folder."""
         guessed = [node for node, why in unreferenced.left_out.items() if why.may_be_applied]
-        near = {node: self._near(node, self._quota_folders) for node in guessed}
+        near = {
+            node: [place for at in self._above(node) for place in self._quota_folders.get(at, ())] for node in guessed
+        }
         named = (node for node in guessed if self._guarded and unreferenced.rules.may_name(node, self._guarded))
         for bundle in context.load(list(dict.fromkeys((*named, *filter(near.__getitem__, guessed))))):
             path, reason = bundle.node.name, unreferenced.left_out[bundle.node].reason
@@ -76,21 +79,31 @@ class _Doubts:
                     yield from self._doubts(bundle, UNNAMED, places, Cause.NO_NAMESPACE, message, _NAMESPACE_FIX)
 
     def _may_receive(self, candidate: Candidate, node: Node) -> list[tuple[Candidate, str]]:
-        """Where a path with no namespace may go: `default`, the quotas near it, or the only quota if that is idle."""
+        """Where a path with no namespace may go: `default`, the quotas near it, or the only quota.
+
+        That one must be idle, or else the path a chart beside its folder, as `k8s/redis` is beside `k8s/prod`.
+        """
         if candidate.stated:
             return [(candidate, name) for each in candidate.bundles for name in sorted(each.quota_namespaces)]
         names = list(self._guarded) if is_piped(node.name) else [] if node.kind == "chart" else ["default"]
         if len(self._guarded) == 1:
             [(name, holders)] = self._guarded.items()
-            names += [] if any(name in each.workloads for holder in holders for each in holder.bundles) else [name]
-        near = [(holder, name) for holder, name in self._near(node, self._wider_folders) if name]
-        return near + [(holder, name) for name in names for holder in self._guarded.get(name, ())]
+            bundles = [each for holder in holders for each in holder.bundles]
+            folders = {parent(folder_of(each.node)) for each in bundles if name in each.quota_namespaces} - {"."}
+            is_sibling = node.kind == "chart" and parent(chart_folder(node)) in folders
+            names += [name] if is_sibling or not any(name in each.workloads for each in bundles) else []
+        near, own = [], set[str]()
+        for folder in self._above(node):  # beneath a folder with namespaces of its own, the quotas of others are far
+            near += [(holder, name) for holder, name in self._wider_folders.get(folder, ()) if name in (own or {name})]
+            own = own or self._own_namespaces.get(folder, own)
+        return [place for place in near if place[1]] + [
+            (holder, name) for name in names for holder in self._guarded.get(name, ())
+        ]
 
     @staticmethod
-    def _near(node: Node, folders: dict[str, list[tuple[Candidate, str]]]) -> list[tuple[Candidate, str]]:
-        """The quotas of the folders above a path. A chart gets its namespace on install, so the top is not near it."""
-        above = (folder for folder in lineage(node.name) if folder != "." or node.kind != "chart")
-        return [place for folder in above for place in folders.get(folder, ())]
+    def _above(node: Node) -> Iterator[str]:
+        """The folders above a path. A chart gets its namespace on install, so the top is not near it."""
+        return (folder for folder in lineage(node.name) if folder != "." or node.kind != "chart")
 
     @cached_property
     def _quota_folders(self) -> dict[str, list[tuple[Candidate, str]]]:
@@ -111,6 +124,15 @@ class _Doubts:
                 for name in sorted(bundle.quota_namespaces):
                     is_apart = name in bundle.workloads or parent(folder) == "."
                     found[folder if is_apart else parent(folder)].append((candidate, name))
+        return found
+
+    @cached_property
+    def _own_namespaces(self) -> dict[str, set[str]]:
+        """By folder, the namespaces that it declares or caps."""
+        found: dict[str, set[str]] = defaultdict(set)
+        for bundle in (each for candidate in self._candidates for each in candidate.bundles if each.node.name):
+            declared = {one.name for one in bundle.cluster_scoped if one.group_kind == NAMESPACE}
+            found[folder_of(bundle.node)] |= (declared | bundle.quota_namespaces) - {UNNAMED}
         return found
 
     def _doubts(

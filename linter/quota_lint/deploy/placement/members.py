@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from quota_lint.deploy.bundles import Bundle, Candidate
 from quota_lint.deploy.discovery.conventions import ENVIRONMENTS, Environments, Words, is_base, words
+from quota_lint.deploy.kinds import AUTOSCALER_KINDS
 from quota_lint.model.cluster import UNNAMED
 from quota_lint.model.objects import QUOTA_KINDS, Object
 
@@ -40,7 +41,8 @@ def member_of(candidate: Candidate, bundles: list[Bundle], namespace: str | None
     constraints = [one for bundle in bundles for one in bundle.constraints.get(namespace, ())]
     has_quota = any(one.group_kind in QUOTA_KINDS for one in constraints)
     has_quota |= candidate.explicit and candidate.has_cluster_quota
-    has_workloads = any(bundle.workloads if namespace is None else namespace in bundle.workloads for bundle in bundles)
+    running = (bundle for bundle in bundles if not only_caps_and_scales(bundle))
+    has_workloads = any(bundle.workloads if namespace is None else namespace in bundle.workloads for bundle in running)
     gaps = [gap for bundle in bundles for gap in bundle.gaps if not gap.only_kinds]
     may_run = not constraints and any(gap.namespaces is None or namespace in gap.namespaces for gap in gaps)
     # An overlay that would have brought its own quota is an alternative, though it cannot be built.
@@ -51,6 +53,12 @@ def member_of(candidate: Candidate, bundles: list[Bundle], namespace: str | None
     runs_workloads, is_alternative = candidate.explicit or has_workloads or may_run, candidate.explicit or has_failed
     name = words(candidate.name) | stages
     return Member(candidate, bundles, name, stages, constraints, has_quota, runs_workloads, is_alternative)
+
+
+def only_caps_and_scales(bundle: Bundle) -> bool:
+    """Whether an overlay or chart has a quota and autoscalers, which must be for the workloads of another."""
+    kinds = (one.group_kind for objects in bundle.workloads.values() for one in objects)
+    return bundle.is_built and bool(bundle.quota_namespaces and bundle.workloads) and AUTOSCALER_KINDS.issuperset(kinds)
 
 
 def environments_of(candidate: Candidate, bundles: list[Bundle], environments: Environments) -> Words:

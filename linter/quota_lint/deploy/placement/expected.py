@@ -30,7 +30,7 @@ def expected_quotas(candidates: list[Candidate], context: DeployContext) -> list
 
 
 def is_expected(candidate: Candidate) -> bool:
-    return any(bundle.node == _NODE for bundle in candidate.bundles)
+    return any(bundle.node == _NODE for bundle in candidate.bundles[:1])  # until it is joined, it has no other
 
 
 def without_expected(candidates: list[Candidate]) -> list[Candidate]:

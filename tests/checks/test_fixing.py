@@ -240,3 +240,19 @@ def test_the_number_of_trials_does_not_grow_with_the_number_of_namespaces():
         return {min(each.addresses): "no" for each in chosen if each.edits == ("bad",)}
 
     assert (sorted(declined_changes(changes, trial), key=changes.index), len(trials)) == (changes[::2], 3)
+
+
+def test_changes_are_tried_together_with_those_already_accepted():
+    one, other = (Change((key,), frozenset({("prod", "team")})) for key in "ab")
+    assert list(declined_changes([one, other], lambda chosen: {("prod", "team"): "no"} if chosen[1:] else {})) == [
+        other
+    ]
+
+
+def test_the_changes_that_are_left_once_one_is_declined_are_tried_again():
+    changes = [Change((name,), frozenset({("prod", name)})) for name in "abc"]
+
+    def objection_to_the_first_bad_one(chosen):
+        return dict([(("prod", each.edits[0]), "no") for each in chosen if each != changes[2]][:1])
+
+    assert list(declined_changes(changes, objection_to_the_first_bad_one)) == changes[:2]

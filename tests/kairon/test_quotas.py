@@ -284,7 +284,7 @@ def test_a_typo_in_a_cap_is_fixed(cli, tmp_path):
     ]
 
 
-REMARKS = ("No Machine is deployed", "not counted: 3 Machines", "Each MachineClaim", "an update stalls")
+REMARKS = ("No Machine is deployed", "Switched off, and not counted", "Each MachineClaim", "an update stalls")
 
 
 @pytest.mark.parametrize(
@@ -299,3 +299,4 @@ REMARKS = ("No Machine is deployed", "not counted: 3 Machines", "Each MachineCla
 def test_what_size_says_besides_the_numbers(cli, objects, remarks):
     said = cli("size", files=repo(quota(maxMachines=5), *objects)).out
     assert tuple(each for each in REMARKS if each in said) == remarks
+    assert "Switched off" not in said or "not counted: 3 Machines" in said

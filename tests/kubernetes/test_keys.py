@@ -87,7 +87,15 @@ def test_the_fix_for_a_key_that_is_none(findings, key, fix):
 
 
 @pytest.mark.parametrize(
-    "key", ["requests.nvidia.com", "serviceaccounts", "kubernetes.io/gpu", "openshift.io/images", "Example.com/gpu"]
+    "key",
+    [
+        "requests.nvidia.com",
+        "serviceaccounts",
+        "kubernetes.io/gpu",
+        "openshift.io/images",
+        "Gpu.example.com/gpu",
+        "requests.deviceclass.resource.kubernetes.io/gpu",
+    ],
 )
 def test_a_key_whose_meaning_is_a_guess_is_not_rewritten(cli, key):
     assert cli("--fix", files=documents(quota({key: 1}))).out.startswith("Changed nothing: no finding has one right")
@@ -105,6 +113,11 @@ def test_a_key_whose_meaning_is_a_guess_is_not_rewritten(cli, key):
 def test_what_objects_are_charged(budgets, objects, key, steady):
     (budget,) = budgets(documents(quota({key: 9}), manifest("v1", "Secret", "other"), *objects))
     assert (budget["keys"][key]["steady"], len(budget["consumers"])) == (steady, 1)
+
+
+def test_a_resource_that_pods_ask_for_is_no_typo(findings):
+    job = workload("Job", pod=template(container(limits={"nvidia.com/vgpu": 1})))
+    assert findings(documents(quota({"requests.nvidia.com/vgpu": 1}), job)) == []
 
 
 def test_a_claim_with_no_class_is_charged_to_none(budgets):

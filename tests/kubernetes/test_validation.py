@@ -115,6 +115,7 @@ BOUNDS = [
     (ratio(2), pod(), "needs a cpu request and limit above 0"),
     (ratio(2), pod(cpu("0", 1)), "needs a cpu request and limit above 0"),
     (ratio(2), pod(cpu(1, 2)), None),
+    (ratio(2, "Pod"), pod(cpu(1), cpu(limits="0")), "needs a cpu request and limit above 0"),
 ]
 
 
@@ -174,11 +175,13 @@ def test_a_refused_limit_range_refuses_no_pod_and_clashes_with_nothing(findings)
     assert rules(findings(documents(twice))) == ["invalid-quota"]
     disordered = limit_range(default={"cpu": 1}, defaultRequest={"cpu": 2})
     assert rules(findings(documents(disordered, pod()))) == ["invalid-quota"]
+    request_only = limit_range("a", min={"cpu": 3}, defaultRequest={"cpu": 2})
+    assert rules(findings(documents(request_only, limit_range(default={"cpu": 1}), pod()))) == ["invalid-quota"]
 
 
 def test_only_an_entry_for_containers_gives_defaults(findings):
-    limits = limit_range(type=CLAIM, max={"storage": "1Gi"}, default={"cpu": 1})
-    assert rules(findings(documents(quota({"limits.cpu": 9}), limits, pod()))) == ["undeclared-quota-key"]
+    limits = limit_range(type=CLAIM, max={"storage": "1Gi"}, defaultRequest={"cpu": 1})
+    assert rules(findings(documents(quota({"cpu": 9}), limits, pod()))) == ["undeclared-quota-key"]
 
 
 def test_the_template_of_a_custom_resource_is_validated_only_with_its_defaults(findings):

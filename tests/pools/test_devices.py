@@ -81,8 +81,19 @@ def test_a_class_with_no_extended_resource_is_charged_under_its_own_keys(team):
     assert team.each("Deployment web") == {"requests.cpu": "1", DEVICES: "2", IMPLICIT: "2", CLAIMS: "1"}
 
 
-def test_a_pod_keeps_its_other_objects_beside_its_claims(team):
-    job = f"jobTemplate: {{spec: {{template: {{spec: {{{FROM_TEMPLATE} containers: [{{name: app}}]}}}}}}}}"
-    team(TEMPLATE, ("batch/CronJob nightly", job), hard=f"{CLAIMS}: 9, count/jobs.batch: 9")
-    [budget] = team.budgets
-    assert budget["keys"]["count/jobs.batch"]["ceiling"] == "5"
+def test_a_worker_keeps_its_secret_beside_its_claims(team):
+    spec = f"{{maxWorkers: 2, podTemplate: {{spec: {{{FROM_TEMPLATE} containers: [{{name: runner}}]}}}}}}"
+    team(TEMPLATE, ("actions-gateway.github.com/RunnerGroup ci", spec), hard=f"{CLAIMS}: 9, count/secrets: 99")
+    assert [team.each("RunnerGroup ci")[key] for key in (CLAIMS, "count/secrets")] == ["1", "1"]
+
+
+def test_a_scoped_quota_is_charged_no_claims(team):
+    scoped = ("/ResourceQuota q", f"{{hard: {{{EXTENDED}: 1}}, scopes: [NotTerminating]}}")
+    claim = ("resource.k8s.io/ResourceClaim shared", TWO)
+    on(team, "1.36")(scoped, CLASS, TEMPLATE, claim, pod("example.com/gpu: 1", FROM_TEMPLATE), hard="")
+    assert team.findings == []
+
+
+def test_before_1_34_no_device_is_counted(team):
+    on(team, "1.33")(("resource.k8s.io/ResourceClaim gpu", TWO), hard=f"{DEVICES}: 1")
+    assert team.rules == ["ineffective-quota-key"]

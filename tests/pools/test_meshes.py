@@ -96,7 +96,11 @@ def test_a_namespaces_label_reaches_gateway_pods(team):
         ({LINKERD: "enabled"}, {"pod": "hostNetwork: true,"}, "1"),
         ({LINKERD: "enabled"}, {"pod": "automountServiceAccountToken: false,"}, "1"),
         ({LINKERD: "enabled"}, {"pod": f"automountServiceAccountToken: false, {MOUNTS_TOKEN}"}, "1100m"),
-        ({LINKERD: "enabled"}, {"pod": "initContainers: [{name: linkerd-proxy}],"}, "1"),
+        (
+            {LINKERD: "enabled"},
+            {"pod": "initContainers: [{name: linkerd-proxy}],", "annotations": dict.fromkeys(PROXY, "5")},
+            "1",
+        ),
         ({LINKERD: "enabled"}, {"pod": LARGE_INIT}, "5100m"),
         ({LINKERD: "enabled", "config.linkerd.io/proxy-enable-native-sidecar": "false"}, {"pod": LARGE_INIT}, "5"),
     ],
@@ -200,8 +204,17 @@ OPERATOR, SAIL, SMALL = "install.istio.io/IstioOperator", "sailoperator.io/Istio
     ("labels", "installs"),
     [
         ({"istio.io/rev": "tag"}, [(f"{OPERATOR} a", f"{{revision: blue, values: {{{SMALL}}}}}")]),
-        ({"istio.io/rev": "blue"}, [(f"{OPERATOR} a", f"values: {{revision: blue, {SMALL}}}"), (f"{OPERATOR} b",)]),
-        ({"istio.io/rev": "blue"}, [(f"{SAIL} blue", f"values: {{{SMALL}}}"), (f"{SAIL} green",)]),
+        (
+            {"istio.io/rev": "blue"},
+            [
+                (f"{OPERATOR} a", f"values: {{a: b, c: d, {proxy_cpu(1)}}}"),
+                (f"{OPERATOR} b", f"values: {{revision: blue, {SMALL}}}"),
+            ],
+        ),
+        (
+            {"istio.io/rev": "blue"},
+            [(f"{SAIL} amber", f"values: {{{proxy_cpu(1)}}}"), (f"{SAIL} blue", f"values: {{{SMALL}}}")],
+        ),
         (ON, [(f"{OPERATOR} mesh", f"values: {{{SMALL}}}"), (f"{OPERATOR} canary", "revision: green")]),
         (ON, [(f"{OPERATOR} gateways",), (f"{OPERATOR} mesh", f"values: {{{SMALL}}}")]),
     ],
@@ -221,6 +234,13 @@ def test_null_takes_one_of_istios_defaults_away(team):
     team(team.namespace(labels=ON), team.web(), team.web("other"), install)
     assert list(team.each("Deployment web")) == ["requests.cpu", "requests.memory", "limits.memory"]
     assert team.each("Deployment web", "other") == {"requests.cpu": "1"}
+    team(team.namespace(labels=ON), team.web(), install, hard="limits.cpu: 9")
+    assert any("istio-proxy" in each["message"] for each in team.findings if each["rule"] == "undeclared-quota-key")
+
+
+def test_with_no_quota_the_totals_are_partial_if_a_size_is_assumed(team):
+    [budget] = team(team.namespace(labels=ON), team.web(), hard="").budgets
+    assert "Istio's defaults" in str(budget["gaps"])
 
 
 @pytest.mark.parametrize("is_on_pod", [True, False])

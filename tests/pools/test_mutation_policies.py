@@ -36,6 +36,11 @@ def charge(team, *objects, **web):
         ("{(name): '!app', resources: {requests: {cpu: 2}}}", {"requests.cpu": "1"}),
         ("{name: app, resources: {requests: {cpu: null, memory: 1Gi}}}", {"requests.memory": "1Gi"}),
         ("{name: agent, image: agent, resources: {requests: {cpu: 2}}}", {"requests.cpu": "3"}),
+        (
+            "{name: a, resources: {requests: {cpu: 2}}}, {name: b, resources: {requests: {cpu: 2}}}",
+            {"requests.cpu": "5"},
+        ),
+        ("{(name): '*', resources: {+(limits): {cpu: 2}}}", {"requests.cpu": "1", "limits.cpu": "2"}),
     ],
 )
 def test_kyverno_anchors(team, container, expected):
@@ -160,9 +165,24 @@ def test_a_policy_may_move_a_pod_into_a_quotas_scope(team, change, classes, pods
     assert budget["keys"]["pods"]["steady"] == pods
 
 
-def test_a_rule_for_pods_reaches_the_template_of_a_cron_job(team):
+def test_a_policy_reaches_the_template_of_a_cron_job(team):
     job = ("batch/CronJob nightly", "jobTemplate: {spec: {template: {spec: {containers: [{name: app}]}}}}")
-    assert team(job, kyverno(), DEFAULTS).each("CronJob nightly")["limits.memory"] == "2Gi"
+    location = "spec.jobTemplate.spec.template.spec.containers[name: *].resources.limits.memory"
+    for policy in (kyverno(), assign(location, "2Gi", group="batch", kind="CronJob")):
+        assert team(job, policy, DEFAULTS).each("CronJob nightly")["limits.memory"] == "2Gi"
+
+
+def test_a_policy_on_a_template_sees_what_an_earlier_one_set(team):
+    first = assign(
+        "spec.template.spec.containers[name: *].resources.limits.memory", "3Gi", group="apps", kind="Deployment"
+    )
+    change = f"patchStrategicMerge: {{spec: {{template: {{spec: {{containers: [{ADD_MEMORY}]}}}}}}}}"
+    assert charge(team, first, kyverno(change, "match: {resources: {kinds: [Deployment]}}"))["limits.memory"] == "3Gi"
+
+
+def test_a_list_that_a_pod_lacks_may_be_added_whole(team):
+    added = patch("{name: setup, resources: {requests: {cpu: 2}}}", "+(initContainers)")
+    assert charge(team, kyverno(added)) == {"requests.cpu": "2"}
 
 
 def test_a_bare_pod_is_matched_by_its_own_name(team):

@@ -61,6 +61,8 @@ def test_the_range_of_requests_and_limits(team, objects, expected):
     ("resources", "expected"),
     [
         ("", ["0", "1", "0", "0"]),
+        ("requests: {cpu: 100m}", ["100m", "1", "0", "0"]),
+        ("requests: {cpu: 0}, limits: {cpu: 0}", ["0", "1", "0", "0"]),
         ("requests: {cpu: 0}, limits: {cpu: 500m}", ["0", "1", "500m", "1"]),
         ("requests: {cpu: 100m}, limits: {cpu: 0}", ["100m", "1", "0", "0"]),
     ],
@@ -136,3 +138,30 @@ def test_the_first_pod_has_no_recommendation_to_supply_a_request(team):
 
 def test_a_missing_target_is_told(team):
     assert "resizes Deployment api, which was not found" in team(web(), autoscaler(BOUNDS, target="api")).notes
+
+
+def test_only_the_targets_own_pods_are_resized(team):
+    config = team.web() | {"apiVersion": "apps.openshift.io/v1", "kind": "DeploymentConfig"}
+    config["spec"] |= {"replicas": 1, "strategy": {"resources": {"requests": {"cpu": "100m"}}}}
+    title, spec = autoscaler(BOUNDS)
+    team(config, (title, spec.replace("Deployment", "DeploymentConfig")))
+    assert team.each("DeploymentConfig web (deployer)") == {"requests.cpu": "100m"}
+
+
+def test_a_pod_that_only_its_autoscaler_brings_into_a_scope_has_no_ceiling_there(team):
+    title, spec = autoscaler("maxAllowed: {cpu: 1}")
+    scoped = ("/ResourceQuota q", "{hard: {requests.memory: 1Gi}, scopes: [NotBestEffort]}")
+    [budget] = team(web(""), (title, spec.replace("[cpu]", "[cpu, memory]")), scoped, hard="").budgets
+    assert budget["keys"]["requests.memory"]["ceiling"] is None
+
+
+def test_the_graph_shows_what_resizes_and_what_bounds_a_workload(team):
+    bounds = ("/LimitRange l", "limits: [{type: PersistentVolumeClaim, max: {storage: 1Gi}}]")
+    claim = ("/PersistentVolumeClaim data", "resources: {requests: {storage: 1Gi}}")
+    graph = team(web(), autoscaler(BOUNDS), bounds, claim, hard="").run("graph", "--format", "json").json
+    kinds = {node["id"]: node["kind"] for node in graph["nodes"]}
+    assert {(kinds[edge["source"]], kinds[edge["target"]]) for edge in graph["edges"]} >= {
+        ("VerticalPodAutoscaler", "Deployment"),
+        ("LimitRange", "Deployment"),
+        ("LimitRange", "PersistentVolumeClaim"),
+    }

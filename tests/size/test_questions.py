@@ -2,7 +2,7 @@
 
 import pytest
 
-from manifests import autoscaler, claim_spec, documents, levels, manifest, quota, workload
+from manifests import autoscaler, claim_spec, container, documents, levels, manifest, quota, template, workload
 from support import ROOT, copy_repo, snapshot
 
 
@@ -36,6 +36,28 @@ def test_oversized_quotas_come_emptiest_first_with_what_would_do(cli, budgets):
     assert ran.out.endswith("Found 2 quotas with a cap of at least 4 times what it needs.\n")
     [vast, _] = budgets({}, "--oversized", "--headroom", "50")
     assert (vast["cluster"], vast["keys"]["cpu"]["lowerTo"], vast["keys"]["pods"]["lowerTo"]) == ("vast", "3", None)
+
+
+@pytest.mark.parametrize(
+    ("key", "cap", "lower"),
+    [
+        ("requests.storage", "9Gi", "1Gi"),
+        ("persistentvolumeclaims", 99, None),
+        ("count/jobs.batch", 99, None),
+        ("cpu", "100m", None),  # the smallest round amount
+    ],
+)
+def test_which_caps_could_be_lower(budgets, key, cap, lower):
+    job = workload("Job", pod=template(container(requests={"cpu": "1m"})))
+    claim = manifest("v1", "PersistentVolumeClaim", "data", spec=claim_spec())
+    [budget] = budgets(documents(quota({key: cap}), job, claim))
+    assert budget["keys"][key]["lowerTo"] == lower
+
+
+def test_a_limit_that_only_osc_can_change_is_never_called_oversized(budgets, tmp_path):
+    copy_repo(ROOT / "fixtures/guides/osc-no-room-for-node-update", tmp_path)
+    limits = "osc: {accounts: [{bindings: [garden-shop/region-creds], limits: {storagePerVolumeClass: {fast: 999Ti}}}]}"
+    assert budgets({".quota-lint.yaml": limits}, "--oversized") == []
 
 
 def test_a_quota_that_is_only_partly_known_is_never_called_oversized(cli):

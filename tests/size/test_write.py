@@ -231,6 +231,24 @@ def test_an_uncounted_deployer_of_another_path_holds_nothing_back(changed):
     assert list(changed(files)) == ["app/quota.yaml"]
 
 
+@pytest.mark.parametrize(
+    "more",
+    [
+        {"notes/a.yaml": "path: ./app\n\t{"},
+        {"notes/kustomization.yaml": b"# \xff"},
+        {"examples/app.yaml": flux_clusters()["clusters/dev/app.yaml"], ".quota-lint.yaml": "exclude: [other/]"},
+    ],
+    ids=["no deployer", "no overlay above the file", "an example"],
+)
+def test_a_file_that_deploys_nothing_holds_nothing_back(changed, more):
+    assert list(changed(flux_clusters() | more)) == ["app/quota.yaml"]
+
+
+def test_an_unread_file_beside_an_overlay_does_not_stand_for_it(changed):
+    files = overlays({}) | dev_with(20) | {"dev/notes.yaml": "kind: Job\n\t{", "dev/data.yaml": b"\xff"}
+    assert list(changed(files)) == ["base/quota.yaml"]
+
+
 OTHER = "- path: other.yaml"
 
 
@@ -294,6 +312,24 @@ def test_a_cap_that_a_controller_copies_is_raised_for_all_its_namespaces(changed
     assert changed(files) == {"policy.yaml": files["policy.yaml"].replace("pods: 5", "pods: 12")}
 
 
+def tenant(*names):
+    labels = {"labels": {"capsule.clastix.io/tenant": "a"}}
+    spec = {"resourceQuotas": {"scope": "Namespace", "items": [{"hard": {"pods": 5}}]}}
+    owner = manifest("capsule.clastix.io/v1beta2", "Tenant", "a", spec=spec)
+    return documents(owner, *(manifest("v1", "Namespace", name, labels) for name in names))["repo.yaml"]
+
+
+def test_a_tenants_cap_is_raised_for_all_its_namespaces(changed):
+    files = JOB | {"tenant.yaml": tenant("team", "idle")}
+    assert changed(files) == {"tenant.yaml": files["tenant.yaml"].replace("pods: 5", "pods: 12")}
+
+
+def test_a_tenants_cap_that_another_cluster_is_content_with_stays(cli, tmp_path):
+    files = overlays({}) | dev_with(5) | {"base/quota.yaml": tenant("team", "idle")}
+    cli("size", "--write", files=files)
+    assert (tmp_path / "base/quota.yaml").read_text() == files["base/quota.yaml"]
+
+
 def test_diff_prints_the_edits_and_makes_none(cli, tmp_path):
     ran = cli("size", "--diff", files=JOB | {"quota.yaml": QUOTA})
     assert (ran.out.endswith("-    pods: 5\n+    pods: 12\n"), (tmp_path / "quota.yaml").read_text()) == (True, QUOTA)
@@ -302,6 +338,14 @@ def test_diff_prints_the_edits_and_makes_none(cli, tmp_path):
 def test_files_that_meet_only_on_the_command_line(cli, tmp_path):
     cli("size", "--write", "a/quota.yaml", "b/job.yaml", files={"a/quota.yaml": QUOTA, "b/job.yaml": JOB["repo.yaml"]})
     assert (tmp_path / "a/quota.yaml").read_text().endswith("pods: 12\n")
+
+
+def test_overlays_that_meet_only_on_the_command_line(cli, tmp_path):
+    files = {"base/quota.yaml": QUOTA, "b/job.yaml": JOB["repo.yaml"].replace("team", "shop")}
+    files |= {"base/kustomization.yaml": "resources: [quota.yaml]"}
+    files |= {"a/kustomization.yaml": "namespace: shop\nresources: [../base]"}
+    cli("size", "--write", "a", "b", files=files)
+    assert (tmp_path / "base/quota.yaml").read_text().endswith("pods: 12\n")
 
 
 def test_a_patch_that_another_namespace_shares_is_followed_by_one_that_names_the_namespace(changed):
@@ -414,6 +458,10 @@ def test_a_release_is_raised_in_its_own_values(changed):
 def test_a_charts_default_that_another_release_is_content_with_stays(declined, cli):
     assert "team/quota in clusters/dev" in declined(releases(dev={}, prod={"jobs": 12}))
     assert "set pods in this release's values" in cli().out
+
+
+def test_a_cap_in_a_checkout_stays(declined):
+    assert "only read as context" in declined(JOB | {"platform/quota.yaml": QUOTA}, "--with=platform")
 
 
 def test_a_fetched_base_is_patched(changed, monkeypatch, tmp_path):

@@ -88,10 +88,9 @@ def ignored(key: str, scopes: tuple[str, ...]) -> Ignored | None:
 
 def correction(key: str) -> Correction | None:
     """The one right spelling, if there is one, of a key that the server refuses."""
-    if "/" in key or key in _PLAIN:
+    if "/" in key:
         return None
-    typo = Correction.of_typo(key, _PLAIN)
-    if typo or key.startswith(("requests.", "limits.")):
+    if typo := Correction.of_typo(key, _PLAIN):
         return typo
     counted = _respelling(key).removeprefix("write ")
     return Correction(key, counted) if counted.startswith("count/") and "." in counted else None

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from quota_lint.checks.evidence import Evidence
 from quota_lint.config.policies import Policy
-from quota_lint.model.cluster import Cluster
 from quota_lint.model.finding import Fault
 from quota_lint.model.namespace import Namespace
 from quota_lint.model.objects import LIMIT_RANGE
@@ -29,7 +28,7 @@ class _Least(NamedTuple):
 
 
 def unusable_quota(evidence: Evidence, policy: Policy) -> Iterator[Fault]:
-    """A cap of 0 is left alone, since it is how a namespace is closed on purpose."""
+    """Caps below the least that a LimitRange allows. A cap of 0 is left alone: it closes a namespace on purpose."""
     analysis, readings = evidence.analysis, Readings()
     for (cluster, name), budgets in analysis.quotas.items():
         namespace = analysis.namespaces.get((cluster, name))
@@ -37,7 +36,7 @@ def unusable_quota(evidence: Evidence, policy: Policy) -> Iterator[Fault]:
             continue
         # What is wrong with them has been reported already, so they are read into a namespace that is thrown away.
         _, limits = read_quotas_and_limits(
-            Namespace(Cluster(""), "", ranges), evidence.config.kubernetes_version, readings
+            Namespace.in_no_cluster(ranges), evidence.config.kubernetes_version, readings
         )
         for budget in (each for each in budgets if each.system is KUBERNETES):
             for key, cap in budget.caps.items():

@@ -51,5 +51,5 @@ def _start_charts_of_overlays(context: DeployContext) -> None:
     inventory, reader = context.inventory, context.loader.reader
     for folder in inventory.overlays if inventory.charts else ():
         has_charts = "helmCharts" in text_of(reader, find_kustomization(reader.tree, folder) or "")
-        if has_charts and not inventory.named_aside(Node("overlay", folder)):
+        if has_charts and not inventory.name_hint(Node("overlay", folder)):
             context.loader.kustomizer.expect(folder)

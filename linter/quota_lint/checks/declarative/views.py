@@ -7,7 +7,7 @@ from typing import Any
 
 from quota_lint.checks.declarative.values import UNBOUNDED, Caps, Charges, Record, ResourceAmount, Withheld
 from quota_lint.model.budget import Budget
-from quota_lint.model.objects import Object
+from quota_lint.model.objects import LAST_APPLIED, Object
 from quota_lint.model.origin import Origin
 from quota_lint.model.pods import SIDES, Amount, Container, ContainerRole, Pod, Resources
 from quota_lint.model.values import Map, Seq
@@ -21,7 +21,6 @@ LEVELS = ("hard", "steady", "ceiling", "peak")
 
 _UNKNOWN = Withheld("an amount is not known from this repository")
 _SECRET = Withheld("no rule can read a Secret's values")
-_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
 
 def amount(value: Amount, key: str) -> ResourceAmount | Withheld:
@@ -157,9 +156,9 @@ def without_secrets(owner: Object) -> Map:
     secret, safe = owner.body, owner.body.fork()
     for key in secret.keys() - {"apiVersion", "kind", "metadata", "type", "immutable"}:
         safe[key] = _withheld(secret[key], secret[key]) if isinstance(secret[key], Map) else _SECRET
-    if _LAST_APPLIED in (annotations := secret.map("metadata", "annotations")):
+    if LAST_APPLIED in (annotations := secret.map("metadata", "annotations")):
         safe["metadata"] = secret.map("metadata").fork()
-        safe["metadata"]["annotations"] = _withheld(annotations, [_LAST_APPLIED])
+        safe["metadata"]["annotations"] = _withheld(annotations, [LAST_APPLIED])
     return safe
 
 

@@ -32,8 +32,8 @@ def left_out_by_name(placement: Placement, context: DeployContext) -> list[str]:
     """The folders and files whose names leave a manifest, an overlay or a chart out."""
     inventory, found = context.inventory, dict[str, None]()
     for node in placement.left_out:
-        if (aside := inventory.aside(node)) and aside.path not in found and inventory.is_input(node):
-            found[aside.path] = None
+        if (hint := inventory.left_out_by(node)) and hint.path not in found and inventory.is_input(node):
+            found[hint.path] = None
     return sorted(found)
 
 
@@ -102,7 +102,7 @@ class _FileRoles:
             objects, gaps = self._contents(file)
             if not objects and not gaps:
                 return _OTHER
-            if not objects and not inventory.aside(Node("file", file)):
+            if not objects and not inventory.left_out_by(Node("file", file)):
                 return Role.UNREAD, gaps[0].message
         if verdict := self._verdicts.get(path):
             return verdict

@@ -55,8 +55,8 @@ def _idle_quotas(undeployed: list[Object], placement: Placement, context: Deploy
     loaded = context.loader.includes.beneath(placement.loaded) if quotas else {}
     for one in quotas:
         node = Node("file", one.origin.path)
-        aside = context.inventory.aside(node)
-        if node not in loaded and not (aside and aside.is_example):
+        hint = context.inventory.left_out_by(node)
+        if node not in loaded and not (hint and hint.is_example):
             message = f"nothing deploys {one} in {node.name}, so no workload is held against it"
             fix = f"deploy it, or if it is applied by hand, {STATE_FIX}"
             yield Gap(Cause.QUOTA_NOT_DEPLOYED, message, one.origin, fix, notable=True).within()

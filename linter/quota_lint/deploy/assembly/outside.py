@@ -66,7 +66,7 @@ def _quotas(context: DeployContext) -> Iterator[_Quota]:
     includes = Includes(reader, Graph())
     inventory = Inventory(Scan(reader, ["."], context.config.excludes, context.loader.listing), includes, context.kinds)
     holders = inventory.holders(QUOTA_KINDS)
-    for node in inventory.without_asides(filter(holders.__contains__, inventory.standalone)):
+    for node in inventory.not_left_out(filter(holders.__contains__, inventory.standalone)):
         for file, pinned in includes.resource_files([node]):
             objects = objects_in(reader, file) if Node("file", file) in holders else ()
             yield from (
@@ -78,5 +78,9 @@ def _quotas(context: DeployContext) -> Iterator[_Quota]:
 def quota_templates(inventory: Inventory, reader: Reader) -> Iterator[tuple[str, str]]:
     """Each template that seems to make a quota, with its chart."""
     for file in inventory.scan.files if inventory.charts else ():
-        if "templates/" in file and (chart := inventory.chart_of(file)) and not inventory.aside(Node("chart", chart)):
+        if (
+            "templates/" in file
+            and (chart := inventory.chart_of(file))
+            and not inventory.left_out_by(Node("chart", chart))
+        ):
             yield from [] if QUOTA_KINDS.isdisjoint(guess_kinds(text_of(reader, file))) else [(file, chart)]

@@ -71,7 +71,7 @@ def _stated_entry_point(
         else:
             scan = Scan(loader.reader, [path], context.config.excludes, loader.listing)
             inventory = Inventory(scan, loader.includes, context.kinds)
-            nodes += inventory.without_asides(inventory.standalone)
+            nodes += inventory.not_left_out(inventory.standalone)
             gaps += inventory.gaps()
     own = share.files | used if share.files else set()
     bundles = context.load([node for node in dict.fromkeys(nodes) if node.name not in own], settings.name)

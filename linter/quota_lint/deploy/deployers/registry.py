@@ -64,5 +64,7 @@ class Tools:
         inventory = self._context.inventory
         for each in DEPLOYERS:
             named = filter(re.compile(each.entry_files).search, inventory.scan.files) if each.entry_files else ()
-            if own := [file for file in named if not (inventory.aside(Node("file", file)) or inventory.chart_of(file))]:
+            if own := [
+                file for file in named if not (inventory.left_out_by(Node("file", file)) or inventory.chart_of(file))
+            ]:
                 yield from cast(FileTool, self._of(each.package)).file_entry_points(own)

@@ -35,7 +35,7 @@ _SPARE_FOLDERS = frozenset(
 _PLACEHOLDER = regex(r"\{\{[^{}]*\}\}|\$\{[^{}]*\}")
 
 
-class NamedAside(NamedTuple):
+class NameHint(NamedTuple):
     """A folder or file whose name says that it is not deployed."""
 
     path: str
@@ -81,7 +81,7 @@ class Environments:
         return name & ENVIRONMENTS if is_listed or has_variants else frozenset()
 
 
-def folder_aside(folder: str, siblings: Iterable[str]) -> NamedAside | None:
+def folder_hint(folder: str, siblings: Iterable[str]) -> NameHint | None:
     """What a folder's name says: `docs` is left out, but not `apps/docs`, nor `test` beside `prod`."""
     name, above = basename(folder).lower(), basename(parent(folder))
     name = name if name in _EXAMPLE_FOLDERS else name.strip("._")
@@ -89,12 +89,12 @@ def folder_aside(folder: str, siblings: Iterable[str]) -> NamedAside | None:
         return None
     if name in ("test", "testing") and any(words(sibling) & ENVIRONMENTS - {"test"} for sibling in siblings):
         return None
-    return NamedAside(folder, name in _EXAMPLE_FOLDERS) if name in _EXAMPLE_FOLDERS | _SPARE_FOLDERS else None
+    return NameHint(folder, name in _EXAMPLE_FOLDERS) if name in _EXAMPLE_FOLDERS | _SPARE_FOLDERS else None
 
 
-def file_aside(file: str) -> NamedAside | None:
+def file_hint(file: str) -> NameHint | None:
     """What a file's name says: `web.example.yaml` and `web.yaml.bak` are left out."""
-    return NamedAside(file, True) if _EXAMPLE_ENDING.search(file) else None
+    return NameHint(file, True) if _EXAMPLE_ENDING.search(file) else None
 
 
 def as_glob(name: str) -> str:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import cache, cached_property
 from posixpath import basename
 
-from quota_lint.deploy.discovery.conventions import NamedAside, file_aside, folder_aside
+from quota_lint.deploy.discovery.conventions import NameHint, file_hint, folder_hint
 from quota_lint.deploy.discovery.includes import CHART_FILE, Includes
 from quota_lint.deploy.discovery.index import KindIndex, is_manifest, kinds_in, text_of
 from quota_lint.deploy.discovery.scanning import Scan
@@ -33,8 +33,8 @@ class Inventory:
         self._graph = includes.graph
         self._reader = includes.reader
         self._kinds = kinds
-        self._folder_aside = cache(self._find_folder_aside)
-        self.aside = cache(self._aside)
+        self._folder_hint = cache(self._find_folder_hint)
+        self.left_out_by = cache(self._left_out_by)
         chart_folders = {parent(file): None for file in scan.files if basename(file) == CHART_FILE}
         inner = {join(chart, name) for chart in chart_folders for name in _CHART_FOLDERS}
         self._is_in_chart = cache(lambda folder: not inner.isdisjoint(lineage(folder)))
@@ -118,7 +118,7 @@ class Inventory:
     def includers(self, node: Node) -> list[str]:
         """The scanned overlays that include a node. An example does not make a base out of what it includes."""
         overlays = (other for other in self._graph.sources(node, *PARTS) if other.name in self.overlays)
-        return [other.name for other in overlays if self.named_aside(node) or not self.named_aside(other)]
+        return [other.name for other in overlays if self.name_hint(node) or not self.name_hint(other)]
 
     @cached_property
     def standalone(self) -> list[Node]:
@@ -126,35 +126,35 @@ class Inventory:
         loose = (file for file in self.files if file not in self._listed and file not in self.unlisted)
         return [*self.roots, *(Node("file", file) for file in loose)]
 
-    def _aside(self, node: Node) -> NamedAside | None:
+    def _left_out_by(self, node: Node) -> NameHint | None:
         """The name that leaves a path out. Where there is nothing else, examples and tests count too."""
-        aside = self.named_aside(node)
-        return aside if aside and self._has_more_than_asides else None
+        hint = self.name_hint(node)
+        return hint if hint and self._has_other_input else None
 
-    def without_asides(self, nodes: Iterable[Node]) -> list[Node]:
-        return [node for node in nodes if not self.aside(node)]
+    def not_left_out(self, nodes: Iterable[Node]) -> list[Node]:
+        return [node for node in nodes if not self.left_out_by(node)]
 
     @cached_property
-    def _has_more_than_asides(self) -> bool:
-        return any(self.is_input(node) for node in self.standalone if not self.named_aside(node))
+    def _has_other_input(self) -> bool:
+        return any(self.is_input(node) for node in self.standalone if not self.name_hint(node))
 
     def is_input(self, node: Node) -> bool:
         """Whether a node is an overlay, a chart or a manifest."""
         return node.kind != "file" or is_manifest(self._reader, node.name)
 
-    def named_aside(self, node: Node) -> NamedAside | None:
+    def name_hint(self, node: Node) -> NameHint | None:
         """The folder or file whose name would leave a path out. Names above a given path do not count."""
         if node.kind != "file":
-            return self._folder_aside(node.name)
-        return None if node.name in self.scan.given else self._folder_aside(parent(node.name)) or file_aside(node.name)
+            return self._folder_hint(node.name)
+        return None if node.name in self.scan.given else self._folder_hint(parent(node.name)) or file_hint(node.name)
 
-    def _find_folder_aside(self, folder: str) -> NamedAside | None:
+    def _find_folder_hint(self, folder: str) -> NameHint | None:
         if folder in self.scan.given or folder in (".", ".."):
             return None
-        above = self._folder_aside(parent(folder))
+        above = self._folder_hint(parent(folder))
         if above and above.is_example:
             return above
-        own = folder_aside(folder, self._reader.tree.entries(parent(folder)))
+        own = folder_hint(folder, self._reader.tree.entries(parent(folder)))
         return own if own and (own.is_example or not above) else above
 
     def holders(self, kinds: frozenset[GroupKind]) -> dict[Node, None]:
@@ -182,7 +182,7 @@ class Inventory:
         beside = (
             Node("file", file) for file, overlay in self.unlisted.items() if Node("overlay", overlay) not in holders
         )
-        return self.without_asides([*nodes, *filter(holders.__contains__, beside)])
+        return self.not_left_out([*nodes, *filter(holders.__contains__, beside)])
 
     def gaps(self) -> list[Gap]:
         """A gap for all that this machine hides, deployed or not; or else one for there being no input at all."""
@@ -205,5 +205,5 @@ class Inventory:
                     yield Gap.of(error)._replace(unread_path=file)
 
     def _is_example(self, path: str) -> bool:
-        aside = self.named_aside(Node("folder" if self._reader.tree.is_folder(path) else "file", path))
-        return bool(aside and aside.is_example)
+        hint = self.name_hint(Node("folder" if self._reader.tree.is_folder(path) else "file", path))
+        return bool(hint and hint.is_example)

@@ -24,8 +24,8 @@ class Conflicts:
         self.labels: dict[Candidate, set[str]] = {}  # the words of its name that those it conflicts with lack
         for candidate in candidates:
             self.labels[candidate] = set(candidate.variant or ())
-            for claim in _claims(candidate):
-                owners[claim].append(candidate)
+            for key in _conflict_keys(candidate):
+                owners[key].append(candidate)
         for number, sharing in enumerate({tuple(sharing) for sharing in owners.values() if len(sharing) > 1}):
             names = [words(candidate.name) for candidate in sharing]
             common = frozenset.intersection(*names)
@@ -39,17 +39,17 @@ class Conflicts:
         return any(count > 1 for count in counts.values())
 
 
-def _claims(candidate: Candidate) -> set[Hashable]:
-    claims: set[Hashable] = {"a cluster of its own"} if candidate.explicit else set()
+def _conflict_keys(candidate: Candidate) -> set[Hashable]:
+    found: set[Hashable] = {"a cluster of its own"} if candidate.explicit else set()
     for bundle in candidate.bundles:
         shared = AUTOSCALER_KINDS if only_caps_and_scales(bundle) else ()  # these alone make no alternative
-        claims.update(key for key in bundle.keys if key[1] not in shared)
+        found.update(key for key in bundle.keys if key[1] not in shared)
         if bundle.node.kind == "chart" and not candidate.deployed:  # its environments are alternatives
-            claims.add(chart_folder(bundle.node))
+            found.add(chart_folder(bundle.node))
         for namespace, one in bundle.quotas_and_limits:
             if one.group_kind in QUOTA_KINDS and not bundle.kinds.is_cluster_scoped(one.group_kind):
-                claims.update((namespace, one.kind, cap) for cap in _caps(one, namespace))
-    return claims
+                found.update((namespace, one.kind, cap) for cap in _caps(one, namespace))
+    return found
 
 
 def _caps(quota: Object, namespace: str) -> list[Hashable]:

@@ -50,11 +50,11 @@ class _Doubts:
                 names = bundle.touched if candidate.has_cluster_quota else sorted(bundle.quota_namespaces)
                 for namespace in filter(None, names):
                     self._guarded[namespace][candidate] = None
-        self._stages = cache(lambda each: environments_of(each, each.bundles, environments))
+        self._envs = cache(lambda each: environments_of(each, each.bundles, environments))
         self._objects = cache(_object_keys)
 
     def left_out(self, unreferenced: Unreferenced, context: DeployContext) -> Iterator[_Doubt]:
-        """For what is left out on a guess, and names a namespace with a quota or lies beneath a quota's folder."""
+        """Gaps for what is left out on a guess, if it names a namespace with a quota or lies under a quota's folder."""
         guessed = [node for node, why in unreferenced.left_out.items() if why.may_be_applied]
         near = {
             node: [place for at in self._above(node) for place in self._quota_folders.get(at, ())] for node in guessed
@@ -69,7 +69,7 @@ class _Doubts:
                 yield from self._doubts(bundle, own, places, Cause.LEFT_OUT, message, _COUNT_FIX)
 
     def without_namespace(self) -> Iterator[_Doubt]:
-        """For workloads with no namespace and no quota, where a quota that has a namespace may receive them."""
+        """Gaps for workloads with no namespace and no quota, in each quota's namespace that may receive them."""
         for candidate in self._candidates if self._guarded else ():
             is_open = candidate.stated or not candidate.deployed
             if is_open and not any(UNNAMED in each.quota_namespaces for each in candidate.bundles):
@@ -116,7 +116,7 @@ class _Doubts:
 
     @cached_property
     def _wider_folders(self) -> dict[str, list[tuple[Candidate, str]]]:
-        """The same for quotas applied by hand. One in `k8s/quotas`, with no workload beside it, is for all of `k8s`."""
+        """`_quota_folders` for those applied by hand. One in `k8s/quotas`, with no workload, is for all of `k8s`."""
         found = defaultdict(list)
         for candidate in (each for each in self._candidates if not each.deployed):
             for bundle in (each for each in candidate.bundles if each.node.name):
@@ -146,11 +146,11 @@ class _Doubts:
         unread = [
             gap for gap in bundle.gaps if own in (gap.namespaces or ()) and not (gap.only_kinds or gap.holds_quota)
         ]
-        stages = self._environments.of(bundle.node.name)
+        envs = self._environments.of(bundle.node.name)
         for candidate, namespace in dict.fromkeys(places if objects or unread else ()):
             new = [one for one in objects if (namespace, one.group_kind, one.name) not in self._objects(candidate)]
             is_alternative = len(new) < len(objects) if bundle.is_built else own in bundle.quota_namespaces
-            if (new or unread) and not is_alternative and not environments_differ(stages, self._stages(candidate)):
+            if (new or unread) and not is_alternative and not environments_differ(envs, self._envs(candidate)):
                 sized = [one.origin for one in new if one.group_kind != SERVICE] + [gap.origin for gap in unread]
                 gap = Gap(cause, message, (sized or [new[0].origin])[0], fix, hides_defaults=False)
                 yield candidate, gap._replace(only_kinds=frozenset(() if sized else [SERVICE[1]])).within(namespace)
@@ -161,6 +161,6 @@ def _object_keys(candidate: Candidate) -> frozenset[ObjectKey]:
 
 
 def _is_charged(one: Object, bundle: Bundle) -> bool:
-    """False for a Flux or Argo CD object too: one that nothing lists is switched off, and not applied by hand."""
+    """Whether an object that is left out would use a quota. A Flux or Argo CD object is taken to be switched off."""
     kind, kinds = one.group_kind, bundle.kinds
     return kind in (CLAIM, SERVICE) or (kinds.is_workload(kind) and kind not in kinds.deployers)

@@ -30,7 +30,7 @@ class _Sent(NamedTuple):
 
 
 class _ClusterKey(NamedTuple):
-    """Equal for what goes to one cluster, unless it conflicts."""
+    """A key that is equal for all that goes to one cluster, unless it conflicts."""
 
     parts: tuple[object, ...]
     explicit: bool
@@ -91,7 +91,7 @@ def _all_sent(traversal: Traversal, context: DeployContext) -> Iterator[_Sent]:
 
 
 def _less_replaced(bundles: list[Bundle], traversal: Traversal) -> list[Bundle]:
-    """What a bootstrap applies lasts only until Flux deploys an object of the same name from elsewhere."""
+    """The bundles, less each object of the bootstrap that Flux replaces with one of the same name."""
     deployed = {bundle: None for by, bundle in traversal.home.deliveries if by}
     keys = frozenset[ObjectKey]().union(*(bundle.keys for bundle in deployed))
     return [bundle if bundle in deployed or keys.isdisjoint(bundle.keys) else _less(bundle, keys) for bundle in bundles]
@@ -106,21 +106,21 @@ def _less(bundle: Bundle, keys: frozenset[ObjectKey]) -> Bundle:
 
 
 def _by_environment(candidate: Candidate) -> list[Candidate]:
-    """Two clusters, where deployers that name none send `overlays/dev` and `overlays/prod` to one namespace."""
+    """Splits a cluster that no deployer names, if `overlays/dev` and `overlays/prod` conflict in it."""
     environments = Environments(bundle.node.name for bundle in candidate.bundles if bundle.node.name)
-    stages = {bundle: environments.of(bundle.node.name or ".") for bundle in candidate.bundles}
+    envs = {bundle: environments.of(bundle.node.name or ".") for bundle in candidate.bundles}
     parts: dict[Words, list[Bundle]] = defaultdict(list)
-    for bundle in filter(stages.__getitem__, candidate.bundles):
-        parts[stages[bundle]].append(bundle)
+    for bundle in filter(envs.__getitem__, candidate.bundles):
+        parts[envs[bundle]].append(bundle)
     if candidate.explicit or not conflict(parts.values()):
         return [candidate]
     return [
         Candidate(
-            f"{candidate.name} ({'-'.join(sorted(stage))})",
-            [bundle for bundle in candidate.bundles if stages[bundle] in (stage, frozenset())],
+            f"{candidate.name} ({'-'.join(sorted(env))})",
+            [bundle for bundle in candidate.bundles if envs[bundle] in (env, frozenset())],
             deployed=True,
         )
-        for stage in parts
+        for env in parts
     ]
 
 
@@ -160,7 +160,7 @@ def _less_stated(sent: _Sent, key: _ClusterKey, stated_paths: set[str]) -> _Sent
 
 
 def _goes_everywhere(sent: _Sent) -> bool:
-    """False where some clusters are listed as exceptions, since those get their own."""
+    """Whether an ApplicationSet sends this to every cluster, and lists none as an exception."""
     destinations = sent.traversal.destinations.values()
     return sent.destination.name == ANY_CLUSTER and not any(ANY_CLUSTER in each.exception_to for each in destinations)
 

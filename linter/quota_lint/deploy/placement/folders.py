@@ -64,20 +64,20 @@ def _in_one_namespace(bundles: list[Bundle], neighbours: list[Bundle]) -> list[B
 
 def _alternatives(files: list[Bundle]) -> dict[Bundle, None]:
     """The files that conflict. If `all.yaml` repeats `a.yaml` and `b.yaml`, it alone stands apart."""
-    conflicting = _shared({file: set(_claims(file)) for file in files})
+    conflicting = _shared({file: set(_conflict_keys(file)) for file in files})
     if len(conflicting) > 2:
         widest = max(conflicting, key=lambda file: len(conflicting[file]))
-        if not _shared({file: claims for file, claims in conflicting.items() if file is not widest}):
+        if not _shared({file: keys for file, keys in conflicting.items() if file is not widest}):
             return {widest: None}
     return dict.fromkeys(conflicting)
 
 
-def _shared(claims: dict[Bundle, set[Hashable]]) -> dict[Bundle, set[Hashable]]:
-    counts = Counter(claim for found in claims.values() for claim in found)
-    return {file: shared for file, found in claims.items() if (shared := {one for one in found if counts[one] > 1})}
+def _shared(keys: dict[Bundle, set[Hashable]]) -> dict[Bundle, set[Hashable]]:
+    counts = Counter(key for found in keys.values() for key in found)
+    return {file: shared for file, found in keys.items() if (shared := {one for one in found if counts[one] > 1})}
 
 
-def _claims(file: Bundle) -> Iterator[Hashable]:
+def _conflict_keys(file: Bundle) -> Iterator[Hashable]:
     """What makes two files alternatives: the same workload or quota, or names like `web-dev` and `web-prod`."""
     yield from file.keys
     name = words(basename(file.node.name))

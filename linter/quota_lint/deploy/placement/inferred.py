@@ -67,12 +67,12 @@ def _without(candidate: Candidate, namespaces: set[str]) -> list[Bundle]:
 
 def _shared_namespaces(candidates: list[Candidate], environments: Environments) -> Iterator[tuple[str, list[Member]]]:
     """The namespaces that several candidates touch, and in which there may be something to join."""
-    visitors: dict[str, dict[Candidate, list[Bundle]]] = defaultdict(lambda: defaultdict(list))
+    by_namespace: dict[str, dict[Candidate, list[Bundle]]] = defaultdict(lambda: defaultdict(list))
     for candidate in candidates:
         for bundle in candidate.bundles:
             for namespace in bundle.touched:
-                visitors[namespace][candidate].append(bundle)
-    for namespace, parts in visitors.items():
+                by_namespace[namespace][candidate].append(bundle)
+    for namespace, parts in by_namespace.items():
         if len(parts) < 2 or (all(each.explicit for each in parts) and not any(each.stated for each in parts)):
             continue
         members = [member_of(candidate, bundles, namespace, environments) for candidate, bundles in parts.items()]
@@ -83,7 +83,7 @@ def _shared_namespaces(candidates: list[Candidate], environments: Environments) 
 
 
 def _has_spare_part(members: list[Member], namespace: str) -> bool:
-    """False where each has its own quota and workloads, and where nothing runs in the unnamed namespace."""
+    """Whether there is anything to join: not if each member has its own quota and workloads."""
     if namespace == UNNAMED and not any(member.runs_workloads for member in members):
         return False
     lacks_quota = any(member.candidate.explicit and not member.has_quota for member in members)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from quota_lint.deploy.bundles import Bundle
 from quota_lint.deploy.context import DeployContext
 from quota_lint.deploy.deployers.interface import folder_of
-from quota_lint.deploy.discovery.conventions import file_aside, is_base
+from quota_lint.deploy.discovery.conventions import file_hint, is_base
 from quota_lint.deploy.discovery.index import text_of
 from quota_lint.deploy.discovery.unparsed import named_namespaces, other_format
 from quota_lint.deploy.kinds import QUOTA_AND_LIMIT_KINDS
@@ -36,7 +36,7 @@ class LeftOut(NamedTuple):
 _UNUSED_BASE = LeftOut("it is a base that no overlay includes", False)
 
 
-class Rules:
+class LeftOutRules:
     """`reached` holds the paths that deployers deploy or search."""
 
     def __init__(self, context: DeployContext, reached: set[str]) -> None:
@@ -46,13 +46,13 @@ class Rules:
         self._reached = reached
 
     def by_path(self, node: Node) -> LeftOut | None:
-        """What a path's name and place say, before it is loaded."""
-        if aside := self._inventory.aside(node):
-            what = "an example or a copy" if aside.is_example else "something that is not deployed"
-            return LeftOut(f"the name of {aside.path} marks it as {what}", not aside.is_example)
+        """Why a path is left out for its name or place, if it is. Nothing is loaded."""
+        if hint := self._inventory.left_out_by(node):
+            what = "an example or a copy" if hint.is_example else "something that is not deployed"
+            return LeftOut(f"the name of {hint.path} marks it as {what}", not hint.is_example)
         if node.kind == "chart" or node.name in self._inventory.scan.given:
             return None
-        if other_format(node.name) and not file_aside(node.name) and (made := self._made_from(node.name)):
+        if other_format(node.name) and not file_hint(node.name) and (made := self._made_from(node.name)):
             return LeftOut(f"{made}, which is made from it, is read in its place", False)
         if (reason := self._passed_over(node)) and (overlay := self._commented_out_in(node)):
             return LeftOut(f"it is commented out in the kustomization in {overlay}", False)
@@ -63,7 +63,7 @@ class Rules:
         return None
 
     def by_contents(self, bundles: list[Bundle], deployed: list[Bundle]) -> dict[Node, LeftOut]:
-        """What loaded bundles show. A path that was asked for by name always counts."""
+        """The bundles that are left out for what they hold. A path that was asked for by name always counts."""
         given = self._inventory.scan.given - {"."}
         own = [each for each in bundles if given.isdisjoint((each.node.name, folder_of(each.node)))]
         has_workloads = any(each.is_built and each.workloads for each in (*deployed, *bundles))
@@ -108,7 +108,7 @@ class Rules:
         return {parent(path) for path in self._reached if self._reader.tree.is_file(path)}
 
     def _made_from(self, template: str) -> str:
-        """`web.yaml`, for `web.yaml.tpl`, if it is there and has as many objects."""
+        """The file that a template makes, such as `web.yaml` for `web.yaml.tpl`, if it has as many objects."""
         made = template.rpartition(".")[0]
         if made not in self._inventory.scan.files:
             return ""
@@ -117,7 +117,7 @@ class Rules:
         )
 
     def _passed_over(self, node: Node) -> str:
-        """The reason, for a path beneath an overlay or a deployed folder that does not take it."""
+        """Why a path is left out, if it is beneath an overlay or a deployed folder that does not take it."""
         if node.kind == "file" and (overlay := self._inventory.unlisted.get(node.name)):
             return f"the kustomization in {overlay} does not list it"
         folder = next((above for above in lineage(parent(node.name)) if above in self._reached), ".")
@@ -139,7 +139,7 @@ class Rules:
         return ""
 
     def _switches_off(self, entry: str, overlay: str, path: str) -> bool:
-        """With `# - web/ks.yaml`, all of the folder `web` is off, since that Kustomization would deploy the rest."""
+        """Whether a commented entry covers a path. `# - web/ks.yaml` covers all of `web`, which it would deploy."""
         is_deployer = entry in self._inventory.index.holding(self._context.kinds.entries)
         off = parent(entry) if is_deployer and parent(entry) != overlay else entry
         return off != overlay and is_within(off, overlay) and is_within(path, off)

@@ -8,7 +8,7 @@ from quota_lint.deploy.placement.members import environments_of
 
 
 def with_mutators(candidates: list[Candidate], environments: Environments) -> list[Candidate]:
-    """`policies/` reaches `apps/shop` if both are applied by hand, or if it goes to every cluster."""
+    """Adds the mutators of `policies/` to `apps/shop`, if both are applied by hand or it goes to every cluster."""
     lenders = [
         (each, bundles, environments_of(each, each.bundles, environments))
         for each in candidates
@@ -23,9 +23,9 @@ def with_mutators(candidates: list[Candidate], environments: Environments) -> li
         keys = {key for bundle in candidate.bundles for key in bundle.keys}
         borrowed = [
             bundle
-            for lender, bundles, stages in lenders
+            for lender, bundles, envs in lenders
             if lender is not candidate and (lender.everywhere or not candidate.deployed)
-            if not environments_differ(own, stages) and all(keys.isdisjoint(each.keys) for each in lender.bundles)
+            if not environments_differ(own, envs) and all(keys.isdisjoint(each.keys) for each in lender.bundles)
             for bundle in bundles
         ]
         # Its own come last, so that they replace any of the same name.

@@ -49,10 +49,10 @@ def member_of(candidate: Candidate, bundles: list[Bundle], namespace: str | None
     has_failed = all(each.is_empty for each in bundles) and any(
         gap.holds_quota for each in bundles if each.node.kind == "overlay" for gap in each.gaps
     )
-    stages = environments_of(candidate, bundles, environments)
+    envs = environments_of(candidate, bundles, environments)
     runs_workloads, is_alternative = candidate.explicit or has_workloads or may_run, candidate.explicit or has_failed
-    name = words(candidate.name) | stages
-    return Member(candidate, bundles, name, stages, constraints, has_quota, runs_workloads, is_alternative)
+    name = words(candidate.name) | envs
+    return Member(candidate, bundles, name, envs, constraints, has_quota, runs_workloads, is_alternative)
 
 
 def only_caps_and_scales(bundle: Bundle) -> bool:

@@ -16,10 +16,10 @@ def named_clusters(candidates: list[Candidate], context: DeployContext) -> list[
     """The candidates that still hold something, under their final names. A name that the config uses stays."""
     filled = [each for each in candidates if any(not bundle.is_empty or bundle.gaps for bundle in each.bundles)]
     wanted = {each: each.name if context.settings(each.name) else _wanted_name(each) for each in filled}
-    claims = Counter((*wanted.values(), *(each.name for each in filled if wanted[each] != each.name)))
+    uses = Counter((*wanted.values(), *(each.name for each in filled if wanted[each] != each.name)))
     named: dict[str, Candidate] = {}
     for candidate in filled:
-        name = wanted[candidate] if claims[wanted[candidate]] == 1 else candidate.name
+        name = wanted[candidate] if uses[wanted[candidate]] == 1 else candidate.name
         if name == "." and len(filled) > 1 and not context.settings(name):
             name = context.repository_name
         choices = (name, *([] if candidate.deployed else [f"{name} (by hand)"]), f"{name} ({len(named)})")
@@ -28,7 +28,7 @@ def named_clusters(candidates: list[Candidate], context: DeployContext) -> list[
 
 
 def _wanted_name(candidate: Candidate) -> str:
-    """`k8s`, for `k8s/web`, `k8s/db` and `k8s/quotas` joined by inference. A values file is named with its chart."""
+    """A name for what inference has joined: `k8s` for `k8s/web`, `k8s/db` and `k8s/quotas`. Others keep theirs."""
     if any(bundle.node == Node("chart", candidate.name) for bundle in candidate.bundles):
         return cluster_name(candidate.name)
     bundles = [bundle for bundle in candidate.bundles if bundle.namespaces]

@@ -36,16 +36,16 @@ class Pairing:
         self._passive_by_word: dict[str, list[Member]] = defaultdict(list)
         in_use = frozenset[str]().union(*(self._labels[member.candidate] for member in running))
         among_passive = Counter(number for member in passive for number in self._conflicts[member.candidate])
-        stages = {member.environments for member in passive if member.has_quota and member.environments}
+        envs = {member.environments for member in passive if member.has_quota and member.environments}
         for member in members:
             if not member.is_alternative:
-                is_one_of_stages = len(stages) > 1 and member.environments in stages
+                is_one_of_several = len(envs) > 1 and member.environments in envs
                 has_rival = any(among_passive[number] > 1 for number in self._conflicts[member.candidate])
-                self._index(member, in_use, is_only_choice=not (has_rival or is_one_of_stages))
+                self._index(member, in_use, is_only_choice=not (has_rival or is_one_of_several))
         self._known_labels = frozenset(self._by_label)
 
     def _index(self, member: Member, in_use: Words, is_only_choice: bool) -> None:
-        """A quota whose label no workload uses fits them all, unless there is another that would do as well."""
+        """Files a member by its label. A quota with a label that no workload uses fits all, if it has no rival."""
         label = self._labels[member.candidate]
         if member.runs_workloads:
             self._by_label[label].append(member)
@@ -63,7 +63,7 @@ class Pairing:
                 yield group
 
     def _group(self, first: Member) -> Group:
-        """Takes in the closest matches first. Of two that are as close and conflict, it takes neither."""
+        """The group that `first` starts: closest matches first, and neither of two that are as close and conflict."""
         label = self._labels[first.candidate]
 
         def rank(member: Member) -> tuple[int, int]:

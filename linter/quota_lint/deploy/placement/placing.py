@@ -46,7 +46,7 @@ def _quotas_and_limits(candidates: list[Candidate]) -> dict[Object, None]:
 
 
 def _with_neighbours(deployed: list[Candidate], others: list[Candidate]) -> list[Candidate]:
-    """The other files in a folder of Applications are applied with them, but a quota there may be for a destination."""
+    """Joins a folder's other files to its Applications, unless they hold a quota, which may be for a destination."""
     beside = {each.name: each for each in others if not any(bundle.quotas_and_limits for bundle in each.bundles)}
     joined = {each: beside.pop(each.name) for each in deployed if not each.explicit and each.name in beside}
     taken = set(joined.values())

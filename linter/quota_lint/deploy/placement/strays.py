@@ -26,7 +26,9 @@ def settle_strays(groups: list[Group], conflicts: Conflicts, namespace: str) -> 
     kept = []
     for group in groups:
         may_stray = namespace != UNNAMED or group[0].candidate.given  # or else nothing shows that it is one namespace
-        hosts = [host for host in _hosts(group, with_quota, deployed) if may_stray and not _stages_differ(group, host)]
+        hosts = [
+            host for host in _hosts(group, with_quota, deployed) if may_stray and not _environments_differ(group, host)
+        ]
         open_hosts = [host for host in hosts if not _conflict(group, host, conflicts)]
         if len(hosts) == 1 and not _is_deployed(group) and not hosts[0][0].candidate.stated:
             if open_hosts:
@@ -68,7 +70,7 @@ def _has(group: Group, member: Member) -> bool:
     return any(other.candidate is member.candidate for other in group)
 
 
-def _stages_differ(group: Group, host: Group) -> bool:
+def _environments_differ(group: Group, host: Group) -> bool:
     return any(environments_differ(group[0].environments, member.environments) for member in host)
 
 

@@ -13,7 +13,7 @@ from quota_lint.deploy.discovery.conventions import as_glob, words
 from quota_lint.deploy.placement.explicit import released_candidates
 from quota_lint.deploy.placement.failed import bases_of_failed
 from quota_lint.deploy.placement.folders import by_folder
-from quota_lint.deploy.placement.left_out import LeftOut, Rules
+from quota_lint.deploy.placement.left_out import LeftOut, LeftOutRules
 from quota_lint.model.causes import Cause
 from quota_lint.model.cluster import UNNAMED
 from quota_lint.model.graph import Node
@@ -28,7 +28,7 @@ class Unreferenced:
         self._covered: set[str] = set()
         self._cover(followed.all)
         self._has_deployers = any(traversal.reached for traversal in followed.all)
-        self.rules = Rules(
+        self.rules = LeftOutRules(
             context, {path for traversal in followed.all for path in traversal.reached | traversal.searched}
         )
         self.left_out: dict[Node, LeftOut] = {}
@@ -39,8 +39,8 @@ class Unreferenced:
         nodes = self._uncovered([*inventory.standalone, *(Node("file", file) for file in inventory.unlisted)])
         # With no deployer so far, a HelmRelease may yet claim a chart.
         if self._has_deployers or not inventory.index.holding(context.kinds.deployers):
-            context.lone_charts.start(context.lone_charts.with_environments(inventory.without_asides(nodes)))
-        yield from (matches := list(self._unresolved(inventory.without_asides(nodes))))
+            context.lone_charts.start(context.lone_charts.with_environments(inventory.not_left_out(nodes)))
+        yield from (matches := list(self._unresolved(inventory.not_left_out(nodes))))
         self.left_out |= {node: why for node in self._uncovered(nodes) if (why := self.rules.by_path(node))}
         nodes = [node for node in nodes if node not in self.left_out]
         paths = [node for node in self._uncovered(nodes) if node.kind != "chart"]
@@ -53,10 +53,10 @@ class Unreferenced:
         self.left_out |= self.rules.by_contents(bundles, sent)
         yield from self._follow([bundle for bundle in bundles if bundle.node not in self.left_out])
         charts = context.load(self._uncovered(context.lone_charts.with_environments(self._uncovered(nodes))))
-        yield from self._follow([_unblamed(chart) for chart in charts])
+        yield from self._follow([_without_blame(chart) for chart in charts])
 
     def _unresolved(self, nodes: list[Node]) -> Iterator[Candidate]:
-        """All that a deployer's unknown path may name. Those that fill it differently may be for different clusters."""
+        """A candidate for each path that a deployer's unknown path may name. Each may be for another cluster."""
         unresolved = (path for traversal in self._followed.all for path in traversal.unresolved)
         standalone = [node for node in nodes if node.name not in self._context.inventory.unlisted]
         for pattern, namespace in dict.fromkeys(unresolved):
@@ -70,7 +70,7 @@ class Unreferenced:
                 yield Candidate(each.name, each.bundles, explicit=each.explicit, variant=variant)
 
     def _near_quotas(self, nodes: list[Node], deployed: list[Bundle]) -> list[Bundle]:
-        """Beside a deployer, only what has a quota or may land under one is kept, and little else is loaded."""
+        """Loads only the paths that have a quota or may land under one. The rest is left out."""
         entries = self._context.inventory.holders(self._context.kinds.entries)  # broken, or they would be followed
         own = {node: None for node in nodes if self.rules.holds_quota(node) or node in entries}
         bundles = self._context.load(list(own))
@@ -123,7 +123,7 @@ class Unreferenced:
         return [node for node in nodes if node.name not in self._covered and target(node.name) not in self._covered]
 
 
-def _unblamed(chart: Bundle) -> Bundle:
+def _without_blame(chart: Bundle) -> Bundle:
     """A chart that nothing deploys, and that only seems to name a namespace, leaves that partial if it is broken."""
     gaps = [
         gap._replace(cause=Cause.CHART_NOT_RENDERED, broken=False)

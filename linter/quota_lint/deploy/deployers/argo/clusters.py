@@ -100,7 +100,7 @@ class KnownClusters:
         return [
             (file, cluster)
             for file in files
-            if not inventory.aside(Node("file", file))
+            if not inventory.left_out_by(Node("file", file))
             for one in objects_in(reader, file)
             if one.group_kind == SECRET and (cluster := _from_secret(one)) and not is_placeholder(cluster.name)
         ]

@@ -62,7 +62,7 @@ def _cluster_folder(folder: str, bootstrapped: set[str]) -> str | None:
 def _neighbours(context: DeployContext, explicit: dict[str, bool], own: set[Node]) -> dict[str, list[Node]]:
     """What else is applied with each entry folder: all beneath a cluster's folder, or else the files in it."""
     found: dict[str, list[Node]] = defaultdict(list)
-    for node in context.inventory.without_asides(context.inventory.standalone):
+    for node in context.inventory.not_left_out(context.inventory.standalone):
         if node not in own and node.kind != "chart":
             holder = next((folder for folder in lineage(folder_of(node)) if folder in explicit), None)
             if holder and ((explicit[holder] and holder != ".") or (node.kind, folder_of(node)) == ("file", holder)):

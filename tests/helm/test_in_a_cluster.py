@@ -221,11 +221,13 @@ NODES = '{{ len (lookup "v1" "Node" "" "") }}'
         ),
         ({"a.yaml": when('lookup "v1" "Secret" "a" "b"', deployment())}, "a.yaml:1"),
         ({"a.yaml": deployment(replicas='{{ len (first (lookup "v1" "Node" "" "").items) }}')}, "a.yaml:6"),
+        ({"a.yaml": deployment(replicas='{{ index (lookup "v1" "Endpoints" "a" "b").subsets 0 }}')}, "a.yaml:6"),
     ],
 )
 def test_a_lookup_that_may_size_a_workload_is_a_gap(chart, templates, place):
     [gap] = chart(templates)[1]
-    assert (gap.broken, str(gap.origin.place)) == (False, f"app/templates/{place}")
+    assert (gap.cause, gap.broken) == ("chart reads the cluster", False)
+    assert str(gap.origin.place) == f"app/templates/{place}"
 
 
 @pytest.mark.parametrize(

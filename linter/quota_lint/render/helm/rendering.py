@@ -108,7 +108,7 @@ class Rendering:
         if gap.cause is not Cause.CHART_VALUE_MISSING and (suspects := self._suspects(outcome)):
             cause = suspects[0].gap
             return cause._replace(message=f"{self._chart} cannot be rendered, as {cause.message}")
-        return next(self._lookup_gaps(self._first), gap) if gap.broken else gap
+        return next(self._lookup_gaps(self._first), gap) if gap.broken or "lookup" in outcome.error else gap
 
     def _suspects(self, outcome: JobResult) -> list[UnknownValue]:
         """The unknown values that may have made the chart fail, the likeliest first."""

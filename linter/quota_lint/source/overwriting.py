@@ -68,9 +68,10 @@ def _replace(path: str, data: bytes) -> None:
         try:
             with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600 if old else 0o666)) as out:
                 if old:
-                    with suppress(OSError, AttributeError):  # Windows has no owners
-                        os.chown(draft, -1, old.st_gid)
-                        os.chown(draft, old.st_uid, -1)
+                    if sys.platform != "win32":
+                        with suppress(OSError):
+                            os.chown(draft, -1, old.st_gid)
+                            os.chown(draft, old.st_uid, -1)
                     shutil.copystat(file, draft)
                 out.write(data)
                 out.flush()

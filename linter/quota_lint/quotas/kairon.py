@@ -86,6 +86,8 @@ def _stated_caps(owner: Object, namespace: Namespace) -> dict[str, Amount]:
 
 def _cap_meant(key: str) -> str:
     """The cap that an unknown key is about: maxTotalCpu for `maxCPU`."""
+    if "gpu" in str(key).lower():  # one letter from `cpu`, and no typo for it
+        return ""
     topics = {"machine": _MACHINES, **_TOTALS}
     named = (cap for topic, cap in topics.items() if topic in str(key).lower())
     return closest(str(key), KAIRON.keys) or next(named, "")

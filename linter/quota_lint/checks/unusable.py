@@ -8,15 +8,13 @@ from typing import NamedTuple
 from quota_lint.checks.evidence import Evidence
 from quota_lint.config.policies import Policy
 from quota_lint.model.finding import Fault
-from quota_lint.model.namespace import Namespace
-from quota_lint.model.objects import LIMIT_RANGE
+from quota_lint.model.limit_range import Limit
 from quota_lint.model.pods import Amount
 from quota_lint.model.quantity import show_quantity
 from quota_lint.quotas.kubernetes.budgets import KUBERNETES
 from quota_lint.quotas.kubernetes.footprint import PER_CLASS
 from quota_lint.quotas.kubernetes.keys import MANDATORY, canonical
-from quota_lint.quotas.kubernetes.limit_ranges import CLAIM, CONTAINER, POD, Limit
-from quota_lint.quotas.kubernetes.reading import Readings, read_quotas_and_limits
+from quota_lint.quotas.kubernetes.limit_ranges import CLAIM, CONTAINER, POD
 
 
 class _Least(NamedTuple):
@@ -29,18 +27,11 @@ class _Least(NamedTuple):
 
 def unusable_quota(evidence: Evidence, policy: Policy) -> Iterator[Fault]:
     """Caps below the least that a LimitRange allows. A cap of 0 is left alone: it closes a namespace on purpose."""
-    analysis, readings = evidence.analysis, Readings()
-    for (cluster, name), budgets in analysis.quotas.items():
-        namespace = analysis.namespaces.get((cluster, name))
-        if not namespace or not (ranges := list(namespace.of_kind(LIMIT_RANGE))):
-            continue
-        # What is wrong with them has been reported already, so they are read into a namespace that is thrown away.
-        _, limits = read_quotas_and_limits(
-            Namespace.in_no_cluster(ranges), evidence.config.kubernetes_version, readings
-        )
+    for (cluster, name), budgets in evidence.analysis.quotas.items():
+        limits = evidence.analysis.limits.get((cluster, name))
         for budget in (each for each in budgets if each.system is KUBERNETES):
             for key, cap in budget.caps.items():
-                found = _least(canonical(key), limits) if cap.enforced and cap.amount else ()
+                found = _least(canonical(key), limits) if limits and cap.enforced and cap.amount else ()
                 over = [each for each in found if each.amount.known and each.amount.value > cap.amount]
                 if worst := max(over, key=lambda each: (not each.is_default, each.amount.value), default=None):
                     message, fix = _wording(worst, key, f"{budget.title} allows {show_quantity(cap.amount, key)}")

@@ -52,6 +52,8 @@ class Document:
 
     __slots__ = ("_known", "_value", "dialect", "first_line", "path", "text")
 
+    is_rendered = False  # a template printed it, so its text is in no file
+
     def __init__(self, path: str, text: str, first_line: int, dialect: Dialect, parsed: Parsed | None = None) -> None:
         self.path = path
         self.text = text

@@ -8,13 +8,13 @@ from functools import partial
 
 from quota_lint.model.finding import Fault
 from quota_lint.model.indexed import Indexed
+from quota_lint.model.limit_range import Limit
 from quota_lint.model.namespace import Namespace
 from quota_lint.model.objects import CLAIM
 from quota_lint.model.workload import Workload
 from quota_lint.quotas.kubernetes.bounds import claim_out_of_bounds, pod_out_of_bounds
 from quota_lint.quotas.kubernetes.devices import caps_devices, pod_devices
 from quota_lint.quotas.kubernetes.gke import uncovered_critical_pods
-from quota_lint.quotas.kubernetes.limit_ranges import Limit
 from quota_lint.quotas.kubernetes.mandatory import undeclared_keys
 from quota_lint.quotas.kubernetes.mutation import Mutation
 from quota_lint.quotas.kubernetes.priorities import quota_classes, workload_classes

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from quota_lint.model.limit_range import Limit
 from quota_lint.model.origin import Origin
 from quota_lint.model.pods import NOTHING, Amount, Claim, Pod, Resources
 from quota_lint.model.prose import listed
 from quota_lint.model.quantity import ONE, divide_up, show_quantity
 from quota_lint.quotas.kubernetes.defaulting import ITS_LIMIT
 from quota_lint.quotas.kubernetes.footprint import pod_total, side_of
-from quota_lint.quotas.kubernetes.limit_ranges import CLAIM, CONTAINER, POD, Limit
+from quota_lint.quotas.kubernetes.limit_ranges import CLAIM, CONTAINER, POD
 from quota_lint.quotas.kubernetes.validation import Objection, how_to_set, is_to_blame, shown
 
 

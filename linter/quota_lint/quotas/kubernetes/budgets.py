@@ -10,13 +10,13 @@ from quota_lint.model.analysis import Address
 from quota_lint.model.budget import Budget, System
 from quota_lint.model.graph import Relation, object_node
 from quota_lint.model.indexed import Indexed
+from quota_lint.model.limit_range import Limit
 from quota_lint.model.namespace import Namespace
 from quota_lint.model.typos import closest
 from quota_lint.model.workload import Workload
 from quota_lint.quotas.kubernetes.admission import admit
 from quota_lint.quotas.kubernetes.consumers import KnownConsumers, consumers
 from quota_lint.quotas.kubernetes.keys import Ignored
-from quota_lint.quotas.kubernetes.limit_ranges import Limit
 from quota_lint.quotas.kubernetes.priorities import quota_classes, workload_classes
 from quota_lint.quotas.kubernetes.quota import NO_QUOTA, Quota, ignored_key
 from quota_lint.quotas.kubernetes.rancher import check_projects
@@ -37,6 +37,7 @@ _WELL_KNOWN_KEYS = ("requests.nvidia.com/gpu", "requests.amd.com/gpu", "requests
 class Assessment(NamedTuple):
     budgets: list[Budget]
     admitted: dict[Address, list[Workload]]
+    limits: dict[Address, list[Limit]]
 
 
 class _Shared(NamedTuple):
@@ -49,18 +50,19 @@ class _Shared(NamedTuple):
 
 def assess_clusters(clusters: Iterable[ClusterIndex], unplaced: Namespace, version: Version) -> Assessment:
     """Admits every workload, and makes the budgets. `unplaced` takes the faults that belong to no namespace."""
-    assessment, shared = Assessment([], {}), _Shared({}, Reuse(), {})
+    assessment, shared = Assessment([], {}, {}), _Shared({}, Reuse(), {})
     read_quotas_and_limits(unplaced, version)
     for span in read_spans(unplaced.objects, unplaced):
         span.read(unplaced, version)
     for cluster in clusters:
-        budgets, admitted = _assess_cluster(cluster, unplaced, shared)
-        assessment.budgets.extend(budgets)
-        assessment.admitted.update(((cluster.name, each.name), [*found.items]) for each, found in admitted.items())
+        found = _assess_cluster(cluster, unplaced, shared)
+        assessment.budgets.extend(found.budgets)
+        assessment.admitted.update(found.admitted)
+        assessment.limits.update(found.limits)
     return assessment
 
 
-def _assess_cluster(cluster: ClusterIndex, unplaced: Namespace, shared: _Shared) -> tuple[list[Budget], Admitted]:
+def _assess_cluster(cluster: ClusterIndex, unplaced: Namespace, shared: _Shared) -> Assessment:
     applied = apply_spans(cluster, unplaced)
     reaching: dict[Namespace, list[AppliedQuota]] = {}
     for each in applied:
@@ -68,11 +70,13 @@ def _assess_cluster(cluster: ClusterIndex, unplaced: Namespace, shared: _Shared)
             reaching.setdefault(namespace, []).append(each)
     budgets: list[Budget] = []
     admitted: Admitted = {}
+    in_force: dict[Address, list[Limit]] = {}
     for namespace in cluster.namespaces.values():
         own, limits = read_quotas_and_limits(namespace, cluster.config.kubernetes_version, shared.readings)
         quotas = own + [quota for each in reaching.get(namespace, ()) for quota in each.quotas]
         limits += [limit for each in reaching.get(namespace, ()) for limit in each.limits]
         admitted[namespace] = Indexed(admit(namespace, cluster, limits, quotas, shared.admissions), workload_classes)
+        in_force[cluster.name, namespace.name] = limits
         _record_limits(cluster, namespace, limits)
         report_unknown(namespace, cluster, [key for quota in quotas for key in quota.spellings])
         if quotas and not limits and not any(map(_depends_on_sizes, quotas)):
@@ -84,7 +88,8 @@ def _assess_cluster(cluster: ClusterIndex, unplaced: Namespace, shared: _Shared)
         budgets += (budget for budget in found if budget.owner or budget.consumers)
     budgets += (budget for each in applied for budget in _spanning_budgets(cluster, each, admitted))
     check_projects(cluster, budgets)
-    return budgets, admitted
+    workloads = {(cluster.name, each.name): [*found.items] for each, found in admitted.items()}
+    return Assessment(budgets, workloads, in_force)
 
 
 def _depends_on_sizes(quota: Quota) -> bool:

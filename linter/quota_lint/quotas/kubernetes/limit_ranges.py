@@ -7,6 +7,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from quota_lint.model.finding import Correction, Fault
+from quota_lint.model.limit_range import Limit
 from quota_lint.model.namespace import Namespace
 from quota_lint.model.objects import Object
 from quota_lint.model.origin import Origin
@@ -22,22 +23,6 @@ CONTAINER, POD, CLAIM = _TYPES = ("Container", "Pod", "PersistentVolumeClaim")
 
 _FIELDS = ("min", "defaultRequest", "default", "max")  # each must be at most the next
 _RATIO = "maxLimitRequestRatio"
-
-
-class Limit(NamedTuple):
-    """One entry of a LimitRange, with the defaults that its bounds imply."""
-
-    owner: Object
-    type: str
-    minimum: Resources
-    default_requests: Resources
-    default_limits: Resources
-    maximum: Resources
-    ratio: Resources
-
-    @property
-    def ordered(self) -> tuple[Resources, ...]:
-        return self.minimum, self.default_requests, self.default_limits, self.maximum
 
 
 class _Clash(NamedTuple):

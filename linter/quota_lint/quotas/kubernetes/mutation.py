@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
+from quota_lint.model.limit_range import Limit
 from quota_lint.model.namespace import Namespace
 from quota_lint.model.objects import Object
 from quota_lint.model.pods import Amount, Pod
 from quota_lint.model.requests import Request
 from quota_lint.model.workload import Workload
 from quota_lint.quotas.kubernetes.defaulting import with_defaults, with_implied_requests
-from quota_lint.quotas.kubernetes.limit_ranges import CLAIM, Limit, container_defaults
+from quota_lint.quotas.kubernetes.limit_ranges import CLAIM, container_defaults
 from quota_lint.quotas.mutators.order import PodMutation, steps_in
 from quota_lint.quotas.mutators.vertical_autoscaler import autoscalers_by_target, is_resizable, resized_shapes
 from quota_lint.workloads.context import ClusterIndex, Context

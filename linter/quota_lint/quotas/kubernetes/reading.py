@@ -6,9 +6,10 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from quota_lint.config.settings import Version
+from quota_lint.model.limit_range import Limit
 from quota_lint.model.namespace import Namespace
 from quota_lint.model.objects import LIMIT_RANGE, RESOURCE_QUOTA, Object
-from quota_lint.quotas.kubernetes.limit_ranges import Limit, read_limits
+from quota_lint.quotas.kubernetes.limit_ranges import read_limits
 from quota_lint.quotas.kubernetes.quota import Quota, read_quota
 
 

@@ -8,11 +8,11 @@ from quota_lint.deploy.quota_sources.hnc import HIERARCHICAL_QUOTA
 from quota_lint.model.budget import Budget, Cap, Consumer, System
 from quota_lint.model.causes import Cause
 from quota_lint.model.gaps import Gap
+from quota_lint.model.limit_range import Limit
 from quota_lint.model.namespace import Namespace
 from quota_lint.model.prose import listed
 from quota_lint.model.quantity import ONE
 from quota_lint.model.workload import Counts
-from quota_lint.quotas.kubernetes.limit_ranges import Limit
 from quota_lint.quotas.kubernetes.quota import Quota
 from quota_lint.quotas.kubernetes.selection import NamespaceIndex
 from quota_lint.quotas.kubernetes.tenancy import (

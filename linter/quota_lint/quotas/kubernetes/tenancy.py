@@ -11,6 +11,7 @@ from quota_lint.deploy.quota_sources import hnc
 from quota_lint.model.budget import Cap
 from quota_lint.model.causes import Cause
 from quota_lint.model.gaps import Gap
+from quota_lint.model.limit_range import Limit
 from quota_lint.model.namespace import Namespace
 from quota_lint.model.objects import CLUSTER_QUOTA, GroupKind, Object
 from quota_lint.model.origin import Origin
@@ -18,7 +19,7 @@ from quota_lint.model.prose import respelling
 from quota_lint.model.quantity import ONE
 from quota_lint.model.selectors import NAME_LABEL, Requirement, Selector
 from quota_lint.model.values import Map
-from quota_lint.quotas.kubernetes.limit_ranges import Limit, read_limits
+from quota_lint.quotas.kubernetes.limit_ranges import read_limits
 from quota_lint.quotas.kubernetes.quota import Quota, read_quota
 from quota_lint.quotas.kubernetes.refusals import refused_by_server
 from quota_lint.quotas.kubernetes.selection import NamespaceSelector

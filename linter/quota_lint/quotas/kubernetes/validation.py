@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from quota_lint.model.finding import Correction
+from quota_lint.model.limit_range import Limit
 from quota_lint.model.origin import Origin
 from quota_lint.model.pods import (
     COMPUTE,
@@ -22,7 +23,7 @@ from quota_lint.model.prose import listed, respelling
 from quota_lint.model.quantity import ONE, parse_quantity, show_quantity
 from quota_lint.quotas.kubernetes import resources
 from quota_lint.quotas.kubernetes.footprint import aggregate, side_of
-from quota_lint.quotas.kubernetes.limit_ranges import CLAIM, Limit
+from quota_lint.quotas.kubernetes.limit_ranges import CLAIM
 
 
 class Objection(NamedTuple):

@@ -16,7 +16,7 @@ from quota_lint.quotas.kairon import read_quotas
 from quota_lint.quotas.kubernetes.budgets import KUBERNETES
 from quota_lint.quotas.kubernetes.reading import read_quotas_and_limits
 from quota_lint.quotas.proposals.amounts import Headroom, wanted
-from quota_lint.render.helm.output import RenderedDocument
+from quota_lint.source.documents import Document
 from quota_lint.source.tree import is_within
 
 
@@ -77,7 +77,7 @@ class Sharing:
 
 
 def is_rendered(origin: Origin) -> bool:
-    return isinstance(origin.document, RenderedDocument)
+    return isinstance(origin.document, Document) and origin.document.is_rendered
 
 
 def line_of(origin: Origin) -> Place:

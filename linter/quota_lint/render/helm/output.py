@@ -67,6 +67,8 @@ class Installation:
 class RenderedDocument(Document):
     __slots__ = ("_installation", "_template", "source")
 
+    is_rendered = True
+
     def __init__(self, text: str, installation: Installation, source: str) -> None:
         self._template = installation.template_line(source)
         super().__init__(self._template.path, text, 1, Dialect.KUBECTL)

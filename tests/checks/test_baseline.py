@@ -150,12 +150,18 @@ def test_a_run_that_loses_input_lets_no_entry_go(cli, monkeypatch):
 
 @pytest.mark.parametrize(
     ("before", "after", "gone"),
-    [(["a", "b"], ["a"], 0), (["a", "b"], ["."], 1), (["b"], ["a", "b"], 1), ([".", "-"], ["."], 0)],
+    [
+        (["a", "b"], ["a"], 0),
+        (["a", "b"], ["."], 1),
+        (["b"], ["a", "."], 1),
+        ([".", "-"], ["."], 0),
+        ([".", "-"], [".", "-"], 1),
+    ],
 )
 def test_an_entry_goes_only_if_the_run_covers_every_path_of_the_baseline(cli, before, after, gone):
     piped = team(1)["repo.yaml"].replace("team", "piped")
     cli("baseline", *before, files=overlays(a=1, b=9) | {".quota-lint.yaml": ""}, stdin=piped)
-    assert len(cli("--format", "json", *after, files=overlays(b=1)).json["baseline"]["gone"]) == gone
+    assert len(cli("--format", "json", *after, files=overlays(b=1), stdin=piped).json["baseline"]["gone"]) == gone
 
 
 @pytest.mark.parametrize(
@@ -174,6 +180,19 @@ def test_only_what_is_not_read_keeps_an_entry_as_it_is(cli, other, path, can, po
     cli("baseline", files=files | {".quota-lint.yaml": ""})
     files |= {"a/job.yaml": overlays(a=pods)["a/job.yaml"], "a/b.yaml": other}
     assert len(cli("--format", "json", path, files=files).json["baseline"][change]) == can
+
+
+def test_an_entry_for_a_path_outside_the_repository_stays_in_a_run_without_it(cli, tmp_path_factory):
+    outside = write(tmp_path_factory.mktemp("outside"), team())
+    cli("baseline", ".", outside, files={".quota-lint.yaml": ""})
+    assert cli("--format", "json").json["baseline"] == {"accepted": 0, "gone": [], "eased": []}
+
+
+def test_room_for_a_rollout_is_no_room_for_the_steady_state(cli, tmp_path):
+    cli("baseline", files=documents(quota({"pods": 1}), workload(replicas=2)))
+    written = json.loads((tmp_path / NAME).read_text())
+    del written["findings"][0]["short"]["pods"]["steady"]
+    assert cli(files={NAME: json.dumps(written)}).code == 1
 
 
 def test_a_renamed_overlay_is_still_held_to_its_amount(cli, tmp_path):

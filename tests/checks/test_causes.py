@@ -137,11 +137,25 @@ def test_the_classes_that_are_known(findings, claimed, config, reported):
         ("glod", {}, True),
         ("{{ .Values.class }}", {"db/templates/quota.yaml": documents(quota({"pods": 1}))["repo.yaml"]}, True),
         ("{{ .Values.class }}", {"apps.yaml": application("db", "db", "team")}, True),
+        (
+            "{{ .Values.class }}",
+            {"kustomization.yaml": "{helmGlobals: {chartHome: .}, helmCharts: [{name: db}]}"},
+            True,
+        ),
     ],
-    ids=["a default", "in the template", "beside a quota", "deployed"],
+    ids=["a default", "in the template", "beside a quota", "deployed", "in an overlay"],
 )
 def test_the_default_class_of_a_chart_that_nothing_deploys_may_be_a_dummy(findings, written, others, is_reported):
     claim = documents(manifest("v1", "PersistentVolumeClaim", "data", spec=claim_spec(storageClassName="NAME")))
     files = chart("db", claim=claim["repo.yaml"].replace("NAME", written)) | {"db/values.yaml": "class: glod"}
     found = findings(files | others | {".quota-lint.yaml": "storage-classes: {provided: [gold]}"})
     assert rules(found) == ["unknown-storage-class"] * is_reported
+
+
+@needs("helm")
+def test_a_value_that_two_templates_take_is_fixed_once(cli, tmp_path):
+    text = documents(manifest("v1", "PersistentVolumeClaim", "NAME", spec=claim_spec(storageClassName="CLASS")))
+    claims = {name: text["repo.yaml"].replace("NAME", name).replace("CLASS", "{{ .Values.class }}") for name in "ab"}
+    files = chart("db", **claims) | {"db/values.yaml": "class: glod", "apps.yaml": application("db", "db", "team")}
+    ran = cli("--fix", files=files | {".quota-lint.yaml": "storage-classes: {provided: [gold]}"})
+    assert ("Made 1 fix in" in ran.out, (tmp_path / "db/values.yaml").read_text()) == (True, "class: gold")

@@ -77,3 +77,7 @@ def test_a_sum_of_caps_is_blamed_on_the_largest_that_is_here(reported):
     assert reported([quota({"pods": 2}), there], [theirs], "target: cluster\nassert: hard.pods <= 10") == [
         ("pods: 2", None)
     ]
+
+
+def test_a_sum_of_caps_that_are_all_theirs_is_not_reported(reported):
+    assert reported([workload()], [quota({"pods": 9})], "target: cluster\nassert: hard.pods <= 1") == []

@@ -114,6 +114,25 @@ def test_chart_that_no_object_deploys_is_covered_by_its_folder(reported, deploye
     assert [reported(files, [path]) for path in ("other/", "charts/web/")] == [["team"], []]
 
 
+@needs("helm")
+def test_release_covers_its_own_chart_and_not_those_that_the_chart_releases(reported):
+    def release(name):
+        source = {"kind": "GitRepository", "name": "flux-system", "namespace": "flux-system"}
+        spec = {"chart": {"spec": {"chart": f"charts/{name}", "sourceRef": source}}}
+        return manifest("helm.toolkit.fluxcd.io/v2", "HelmRelease", name, "team", spec=spec)
+
+    files = chart("charts/apps", web=release("web")) | chart("charts/web", web=BARE, quota=QUOTA)
+    files |= {"apps/all.yaml": release("apps"), "clusters/a/apps.yaml": flux("apps", "apps")}
+    assert [reported(files, [path]) for path in ("/apps/", "charts/apps/")] == [["team"], []]
+
+
+@pytest.mark.parametrize(("path", "is_reported"), [("overlays/", True), ("examples/", False)])
+def test_quota_that_nothing_deploys_is_covered_by_its_path(findings, path, is_reported):
+    config = f"overrides: [{{paths: [{path}], rules: {{ineffective-quota-key: off}}}}]"
+    files = OVERLAYS | {"examples/quota.yaml": QUOTA.replace("cpu", "nvidia.com/gpu"), ".quota-lint.yaml": config}
+    assert ("ineffective-quota-key" in [each["rule"] for each in findings(files)]) is is_reported
+
+
 def test_overlay_between_the_top_and_the_base_covers_it(reported):
     files = {
         "middle/kustomization.yaml": overlay("../base"),

@@ -118,6 +118,14 @@ def test_the_fix_for_several_stalls_is_enough_for_the_largest(findings):
     assert ("needs cpu 7 of 4" in found["message"], found["fix"].partition(";")[0]) == (True, "raise cpu to 7")
 
 
+def test_workloads_may_stall_on_different_keys(findings):
+    gpu = workload(name="gpu", pod=template(container(limits={"example.com/gpu": 1})))
+    disk = workload(name="disk", pod=template(container(requests={"ephemeral-storage": "1Gi"})))
+    hard = {"requests.example.com/gpu": 1, "requests.ephemeral-storage": "1Gi"}
+    (found,) = findings(documents(quota(hard), gpu, disk))
+    assert (found["rule"], found["keys"]) == ("rollout-blocked", sorted(hard))
+
+
 def test_a_rollout_that_always_stalls_is_told_beside_pressure(findings):
     found = findings(documents(quota({"pods": 2}), workload(), autoscaler(2, 5)))
     assert rules(found) == ["quota-pressure", "rollout-blocked"]
@@ -187,3 +195,18 @@ def test_a_merged_finding_says_whose_figures_it_shows(findings):
     assert found["fix"] == "raise pods to 9"
     (found,) = findings(overlays(dev=9, prod=9))
     assert "differs" not in found["message"]
+
+
+def test_a_limit_that_no_clamp_can_bound_is_not_blamed_on_a_missing_clamp(findings):
+    sizing = {"profile": "Throughput", "maxRequests": {"memory": "2Gi"}}
+    gateway = "actions-gateway.com/v2beta1"
+    pod = template(container("runner", {"cpu": 1}, {"memory": "1Gi"}))
+    spec = {"gatewayRef": {"name": "a"}, "templateRef": {"name": "a"}, "maxWorkers": 1, "sizing": sizing}
+    objects = (
+        manifest(gateway, "ActionsGateway", "a"),
+        manifest(gateway, "RunnerTemplate", "a", spec={"podTemplate": pod}),
+    )
+    files = documents(
+        *objects, manifest(gateway, "RunnerSet", "a", spec=spec), quota({"cpu": 99, "limits.memory": "99Gi"})
+    )
+    assert [each["keys"] for each in findings(files) if each["rule"] == "unbounded-sizing"] == [["cpu"]]

@@ -1,6 +1,9 @@
+import json
 import re
 
 import pytest
+
+from manifests import container, documents, quota, rules, template, workload
 
 REPO = """\
 {above_document}
@@ -75,6 +78,7 @@ metadata: {name: quota}
 spec: {hard: {cpu: 9}}
 %(0)s
 ---
+# The first pod.
 %(1)s
 apiVersion: v1 %(2)s
 kind: Pod
@@ -126,3 +130,9 @@ def test_an_unused_suppression_can_be_suppressed(outcome):
     config = "ignore: [{rule: unused-suppression, reason: kept for another branch}]"
     found, _ = outcome(config, elsewhere=COMMENT)
     assert [rule for rule, _ in found] == ["ineffective-quota-key"]
+
+
+def test_annotation_of_a_pod_template_covers_nothing_even_on_its_line(findings):
+    pod = template(container()) | {"metadata": {"annotations": {"ignore.quota-lint/undeclared-quota-key": "ours"}}}
+    found = findings(documents(quota({"cpu": 9})) | {"web.json": json.dumps(workload(pod=pod))})
+    assert "undeclared-quota-key" in rules(found)

@@ -90,6 +90,10 @@ def asserting(target, expression, more=""):
         ("pod", "budgets | sum(attribute='hard.requests.cpu') == 10 and ('10' > '9') ~ '!' == 'true!'"),
         ("pod", "object.spec.volumeClaimTemplates | selectattr('spec.storageClassName.x', 'defined') | list == []"),
         ("pod", "[spec] | selectattr('containers.name', 'defined') | list == [] and 1 | percent(0) == 'over 100%'"),
+        (
+            "pod",
+            "(limits | map('list') | first)[0] == 'm' and [object.spec] | selectattr('replicas.a', 'defined') == []",
+        ),
         ("container", "requests['nvidia.com/gpu'] == 0 and role is matching('containe.')"),
         ("container", "role == 'container' and limits.memory >= '1Gi' and kind == 'StatefulSet'"),
         ("container", "image is matching('.*:.*') and image is not matching('helper')"),
@@ -140,6 +144,7 @@ def test_at_chooses_the_field(mine, test):
         ("footprint['requests.cpu'] < 0.1", 36),
         ("spec.containers[1] is undefined", 33),
         ("spec.containers[2] is defined", 28),
+        ("hard.cpu < 1", 10),
         ("budgets[0] is undefined", 6),
         ("object.spec.replicas[0] is defined", 25),
         ("object.spec.replicas.most is defined", 25),
@@ -215,7 +220,8 @@ def test_a_ceiling_with_no_bound_is_over_any_cap(mine):
     assert found["message"].startswith("it is unbounded")
     files = {"app.yaml": APP, "pool.yaml": pool}
     assert mine(asserting("cap", "steady <= hard"), files) == []
-    assert [each["path"] for each in mine(asserting("pod", "counts.ceiling < 999"), files)] == ["pool.yaml"]
+    [found] = mine(asserting("pod", "counts.ceiling < 999", "message: '{{ value }}'"), files)
+    assert (found["path"], found["message"]) == ("pool.yaml", "unbounded.")
     [found] = mine(asserting("cap", "ceiling - ceiling == 0", "when: key == 'cpu'"), files)
     assert "no answer for an unbounded amount" in found["message"]
 
@@ -318,7 +324,12 @@ TIGHT, LOOSE = quota({"cpu": 2}, "a"), quota({"requests.cpu": 5, "example.com/gp
     ("target", "objects", "expression", "value"),
     [
         ("pod", [WITH_INIT], "(spec.initContainers[0].name, spec.containers | length)", "setup, 1"),
-        ("pod", [workload()], "(spec.initContainers, spec.containers[0].resources.limits) | select('defined')", ""),
+        (
+            "pod",
+            [workload()],
+            "(spec.initContainers, spec.containers[0].resources.limits) | select('defined') | length",
+            "0",
+        ),
         ("container", [pod(container()), limit_range(defaultRequest={"cpu": 2})], "spec.resources.requests.cpu", "2"),
         ("namespace", [TIGHT, LOOSE], "hard", "requests.cpu=2"),
         ("namespace", [claim()], "workloads | sum('footprint.requests.storage')", "1Gi"),
@@ -347,6 +358,7 @@ def test_the_value_of_a_fact(mine, target, objects, expression, value):
         ("pod", pod(container(requests={"cpu": "${CPU}"})), "footprint['requests.cpu'] < 1", "note"),
         ("pod", pod(container(), resources={"requests": {"cpu": "${CPU}"}}), "requests.cpu < 1", "note"),
         ("claim", claim(storageClassName="${CLASS}"), "storage_class == 'fast'", "note"),
+        ("object", manifest("acme.io/v1", "Widget", "a", spec={"size": "${SIZE}"}), "spec.size < 1", "note"),
         ("object", SECRET, "data.key | upper == 'X'", "note"),
         ("object", SECRET, "data.key.part is defined", "note"),
     ],
@@ -414,6 +426,45 @@ def test_only_what_a_namespace_lacks_may_be_in_an_unread_base(findings, policy, 
     files["mine.yaml"] = files["mine.yaml"].replace("warning", severity)
     files["kustomization.yaml"] = "resources: [repo.yaml, 'https://example.invalid/a/b//c?ref=v1']"
     assert [each["severity"] for each in findings(files) if each["rule"] == "mine"] == [reported]
+
+
+@pytest.mark.parametrize("target", ["cluster", "namespace"])
+def test_what_is_wholly_unread_is_no_subject(mine, target):
+    files = documents(quota({"pods": 1})) | {"kustomization.yaml": "resources: [repo.yaml]\nnamespace: ["}
+    assert mine(asserting(target, "false"), files) == []
+
+
+def test_a_namespace_with_no_definition_is_blamed_at_its_first_workload(mine):
+    files = documents(SECRET) | {"web.yaml": documents(workload())["repo.yaml"]}
+    assert [each["path"] for each in mine(asserting("namespace", "false"), files)] == ["web.yaml"]
+
+
+def test_each_shape_of_a_pod_has_its_own_footprint(mine):
+    gateway = "actions-gateway.com/v2beta1"
+    sizing = {"profile": "Binpack", "maxRequests": {"cpu": 3, "memory": "1Gi"}}
+    spec = {"gatewayRef": {"name": "a"}, "templateRef": {"name": "a"}, "maxWorkers": 1, "sizing": sizing}
+    files = documents(
+        manifest(gateway, "ActionsGateway", "a"),
+        manifest(gateway, "RunnerTemplate", "a", spec={"podTemplate": template(container("runner", {"cpu": 1}))}),
+        manifest(gateway, "RunnerSet", "a", spec=spec),
+    )
+    assert mine(asserting("pod", "footprint['requests.cpu'] == requests.cpu"), files) == []
+
+
+def test_a_malformed_field_that_may_be_a_secret_is_not_shown(cli, policy):
+    login = manifest("acme.io/v1", "Password", "login", data="hunter2")
+    ran = cli(files=policy("target: object\nassert: data is mapping") | documents(login))
+    assert ("[mine]" in ran.out, "hunter2" in ran.out) == (True, False)
+
+
+def test_a_built_in_rule_does_not_report_a_malformed_object_again(findings):
+    found = findings(documents(POOL | {"spec": "text"}))
+    assert [each["rule"] for each in found] == ["unreadable-input"]
+
+
+def test_value_is_that_of_the_field_that_at_chooses(mine):
+    [found] = mine(asserting("pod", "requests.cpu > 1", "at: counts.steady\nmessage: '{{ value }}'"), APP)
+    assert found["message"] == "3."
 
 
 def test_a_limit_that_a_patch_removes_is_blamed_on_it(mine):

@@ -38,6 +38,7 @@ def refusal(cli, files):
         ("'Deploymnet' == kind", "did you mean `Deployment`?"),
         ("(budgets | map(attribute='hard') | first).requests", "is one name"),
         ("(spec.containers | unique | first | upper).name", "has no fields"),
+        ("(budgets | select | first).nmae", "did you mean `name`?"),
         ("(budgets | length).name", "has no fields"),
         ("(limits | first).name", "has no fields"),
         ("requests.cpu < none", "is not a quantity"),
@@ -223,8 +224,22 @@ def test_a_runaway_names_the_limit(cli, policy, rule):
         ("assert: spec.a | list | join(spec.a)", "a" * 2000, True),
         ("assert: 'false'\nmessage: '" + "{{ spec.a }}" * 60 + "'", "a" * 20_000, True),
         ("schema: {properties: {spec: {properties: {a: {uniqueItems: true}}}}}", list(range(400)), True),
+        ("assert: 'false'\nmessage: '" + "{{ spec }}" * 60 + "'", "a" * 20_000, True),
+        ("schema: {properties: {spec: {anyOf: [" + "{type: string}, " * 60 + "true]}}}", "a" * 200_000, True),
+        ("schema: {properties: {spec: {anyOf: [{type: string}, true]}}}", "a" * 200_000, False),
     ],
-    ids=["list", "short list", "text", "short text", "separator", "message", "uniqueItems"],
+    ids=[
+        "list",
+        "short list",
+        "text",
+        "short text",
+        "separator",
+        "message",
+        "uniqueItems",
+        "map",
+        "complaints",
+        "one complaint",
+    ],
 )
 def test_steps_grow_with_the_size_of_a_value(cli, policy, rule, value, is_stopped):
     widget = {"apiVersion": "acme.io/v1", "kind": "Widget", "metadata": {"name": "a"}, "spec": {"a": value}}

@@ -105,6 +105,7 @@ def test_policy(notes, policy, rule, said):
         "target: pod\nassert: 'true'\nmatch: {kinds: [Deployment], namespaces: [sh*]}",
         "target: object\nassert: 'true'\nmatch: {labels: tier=frontend}",
         "target: claim\nassert: 'true'\nmatch: {kinds: [Deployment]}",
+        "target: pod\nassert: true or cluster > '1'",
         "target: container\nassert: 'true'\nwhen: image != 'examples'",
         "target: pod\nassert: 'true'\nmatch: {kinds: [CronJob], namespaces: [s*], labels: tier=frontend}",
     ],

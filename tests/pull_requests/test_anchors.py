@@ -58,7 +58,7 @@ def test_what_grew_most_is_blamed_and_not_what_is_largest(repo, since):
     assert repo.line(finding) == ("b.yaml", "replicas: 4")
 
 
-@pytest.mark.parametrize(("least", "most", "line"), [(5, 9, "minReplicas: 5"), (3, 12, "maxReplicas: 12")])
+@pytest.mark.parametrize(("least", "most", "line"), [(5, 20, "minReplicas: 5"), (3, 12, "maxReplicas: 12")])
 def test_the_bound_of_an_autoscaler_that_no_longer_fits_is_blamed(least, most, line, repo, since):
     repo.commit({"quota.yaml": quota(4), "web.yaml": deployment(), "scale.yaml": autoscaler(9)})
     files = {"scale.yaml": autoscaler(most).replace("minReplicas: 2", f"minReplicas: {least}")}
@@ -215,8 +215,14 @@ def test_a_value_that_turns_on_a_workload_is_blamed(repo, since):
     assert repo.line(finding) == ("chart/values.yaml", "extra: true")
 
 
-def test_a_guessed_line_never_shows_a_secret(repo, cli):
-    generator = "secretGenerator:\n  - name: db\n    literals:\n      - DSN={}\n"
+@pytest.mark.parametrize(
+    "generator",
+    [
+        "secretGenerator:\n  - name: db\n    literals:\n      - DSN={}\n",
+        "commonAnnotations:\n  token:\n    {}/web.yaml\n",
+    ],
+)
+def test_a_guessed_line_never_shows_a_secret(generator, repo, cli):
     files = HEALTHY | {"app/limits.yaml": LIMIT_RANGE, "app/web.yaml": deployment(cpu=None)}
     repo.commit(
         files | {"app/kustomization.yaml": generator.format("a") + overlay("quota.yaml", "limits.yaml", "web.yaml")}
@@ -257,6 +263,12 @@ def test_the_delta_marks_only_what_is_over_its_cap(replicas, is_over, repo, cli)
     repo.commit(HEALTHY)
     ran = cli("--since", "main", "--format", "markdown", files={"app/web.yaml": deployment(replicas=replicas)})
     assert ("**over**" in ran.out) is is_over
+
+
+def test_the_delta_of_a_renamed_quota_has_its_new_name(repo, since):
+    repo.commit(HEALTHY)
+    report = since(files={"app/quota.yaml": quota(5).replace("name: quota", "name: renamed")})
+    assert [each["name"] for each in report["since"]["delta"]] == ["renamed"]
 
 
 def test_the_delta_as_json(repo, since):

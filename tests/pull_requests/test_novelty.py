@@ -183,3 +183,13 @@ def test_an_old_fault_is_new_if_it_is_graver_or_its_workload_is_renamed(repo, si
     assert rules(since(files=config | {"web.yaml": deployment("site", cpu=None)})["findings"]) == [
         "undeclared-quota-key"
     ]
+
+
+def test_a_cluster_that_keeps_its_name_is_compared_with_itself(repo, since):
+    def both(short, other):
+        return cluster(short, *"abc") | {
+            path: text.replace("requests.cpu: 1", "requests.cpu: 9") for path, text in cluster(other, *"def").items()
+        }
+
+    repo.commit(both("x", "y"))
+    assert [each["clusters"] for each in since(files=both("y", "x"))["findings"]] == [["y"]]

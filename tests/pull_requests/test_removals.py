@@ -2,6 +2,7 @@
 
 import pytest
 
+from gardens import garden, shoot
 from manifests import rules
 from pull_requests.scratch import deployment, overlay, quota
 from support import needs
@@ -215,6 +216,32 @@ FITS = {"k8s/quota.yaml": quota(4), "k8s/web.yaml": deployment()}
 )
 def test_a_removal_hides_only_the_findings_that_rest_on_it(change, before, after, fixed, said):
     assert change(before, after) == (fixed, said)
+
+
+@pytest.mark.parametrize(
+    ("namespace", "web", "said"),
+    [
+        ("", deployment(cpu=None, namespace=""), "ResourceQuota quota is removed"),
+        ("ci", deployment(replicas="${N}"), NO_QUOTA),
+    ],
+    ids=["no namespace", "a gap"],
+)
+def test_a_quota_in_another_namespace_does_not_make_a_removal_a_fix(change, namespace, web, said):
+    before = {"k8s/a.yaml": quota(4, namespace), "k8s/b.yaml": quota(4, "other"), "k8s/web.yaml": web}
+    before["k8s/kustomization.yaml"] = overlay("a.yaml", "b.yaml", "web.yaml")
+    assert change(before, {"k8s/a.yaml": ""}) == (0, {said: 1})
+
+
+def test_deleting_a_faulty_example_fixes_it(change):
+    example = {"examples/quota.yaml": quota(1).replace("requests.cpu", "nvidia.com/gpu")}
+    assert change(FITS | example, dict.fromkeys(example)) == (1, {})
+
+
+def test_a_shoot_that_moves_to_an_account_with_unknown_limits_fixes_nothing(change):
+    before = garden(shoot("a"), shoot("b"), limits={"natGateways": 1}, shootLimit=9)
+    after = garden(shoot("a"), shoot("b", credentialsBindingName="other"), limits={"natGateways": 1}, shootLimit=9)
+    fixed, loosened = change(before, after)
+    assert (fixed, ["is now checked partly" in each for each in loosened]) == (0, [True])
 
 
 def test_an_excluded_overlay_is_named_though_its_objects_lie_in_a_base(change):

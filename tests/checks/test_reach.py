@@ -1,0 +1,63 @@
+"""Which namespaces a gap leaves partial, and when it is worth a finding."""
+
+import pytest
+
+from fleets import chart, config_map, flux, manifest, overlay
+from manifests import documents, quota, rules, workload
+from support import needs
+
+
+def text(*objects):
+    return documents(*objects)["repo.yaml"]
+
+
+@pytest.fixture
+def states(cli):
+    def run(files):
+        return [(row["namespace"], row["state"]) for row in cli("--format", "json", files=files).json["coverage"]]
+
+    return run
+
+
+def released(key, **spec):
+    source = {"kind": "GitRepository", "name": "flux-system", "namespace": "flux-system"}
+    spec["chart"] = {"spec": {"chart": "charts/web", "sourceRef": source}}
+    release = manifest("helm.toolkit.fluxcd.io/v2", "HelmRelease", "web", "team", spec=spec)
+    outside = {"substituteFrom": [{"kind": "Secret", "name": "variables"}]}
+    return {
+        "clusters/a/apps.yaml": flux("apps", "apps", postBuild=outside),
+        "apps/kustomization.yaml": overlay("all.yaml"),
+        "apps/all.yaml": release + text(quota({key: 9}), workload()),
+    }
+
+
+@needs("helm")
+@pytest.mark.parametrize(("key", "state"), [("pods", "full"), ("secrets", "partial")])
+def test_secrets_that_may_land_anywhere_matter_only_where_they_are_capped(states, key, state):
+    assert states(released(key, storageNamespace="${STORAGE}") | chart("charts/web")) == [("team", state)]
+
+
+@needs("helm")
+@pytest.mark.parametrize(("key", "state"), [("pods", "full"), ("configmaps", "partial")])
+def test_objects_that_an_unknown_value_may_add_matter_if_any_is_capped(states, key, state):
+    extra = config_map("a", "team") + manifest("v1", "ServiceAccount", "a", "team")
+    files = chart("charts/web", extra=f'{{{{ if eq .Values.mode "on" }}}}\n{extra}{{{{ end }}}}')
+    assert states(released(key, values={"mode": "${MODE}"}) | files) == [("team", state)]
+
+
+def test_a_broken_quota_that_lands_nowhere_has_no_row(states):
+    assert states(documents(quota({"pods": 9}), workload()) | {"examples/a.yaml": text(quota("many"))}) == [
+        ("team", "full")
+    ]
+
+
+def test_a_broken_example_is_no_error_because_of_a_quota_elsewhere(findings):
+    broken = {"examples/a.yaml": "apiVersion: v1\nkind: Pod\nmetadata: [a"}
+    assert rules(findings(documents(quota({"pods": 9}), workload()) | broken)) == []
+
+
+@needs("helm")
+def test_broken_input_is_still_an_error_beside_a_chart_that_was_guessed(findings):
+    files = chart("charts/web", all=text(quota({"pods": 9}), workload(replicas="many")))
+    found = findings(files | {"helmfile.yaml": "releases: [{name: web, namespace: team, chart: private/web}]"})
+    assert (rules(found), rules(found, "note")) == (["unreadable-input"], ["not-analysed"])

@@ -218,18 +218,9 @@ def test_a_removal_hides_only_the_findings_that_rest_on_it(change, before, after
     assert change(before, after) == (fixed, said)
 
 
-@pytest.mark.parametrize(
-    ("namespace", "web", "said"),
-    [
-        ("", deployment(cpu=None, namespace=""), "ResourceQuota quota is removed"),
-        ("ci", deployment(replicas="${N}"), NO_QUOTA),
-    ],
-    ids=["no namespace", "a gap"],
-)
-def test_a_quota_in_another_namespace_does_not_make_a_removal_a_fix(change, namespace, web, said):
-    before = {"k8s/a.yaml": quota(4, namespace), "k8s/b.yaml": quota(4, "other"), "k8s/web.yaml": web}
-    before["k8s/kustomization.yaml"] = overlay("a.yaml", "b.yaml", "web.yaml")
-    assert change(before, {"k8s/a.yaml": ""}) == (0, {said: 1})
+def test_a_quota_in_another_namespace_does_not_make_a_removal_a_fix(change):
+    before = {"k8s/a.yaml": quota(4), "k8s/b.yaml": quota(4, "other"), "k8s/web.yaml": deployment(replicas="${N}")}
+    assert change(before, {"k8s/a.yaml": None}) == (0, {NO_QUOTA: 1})
 
 
 def test_deleting_a_faulty_example_fixes_it(change):

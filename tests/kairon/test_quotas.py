@@ -300,3 +300,7 @@ def test_what_size_says_besides_the_numbers(cli, objects, remarks):
     said = cli("size", files=repo(quota(maxMachines=5), *objects)).out
     assert tuple(each for each in REMARKS if each in said) == remarks
     assert "Switched off" not in said or "not counted: 3 Machines" in said
+
+
+def test_an_empty_cap_is_no_cap_and_no_mistake(findings):
+    assert findings(repo(quota(maxMachines=1, maxTotalCpu=""), machine())) == []

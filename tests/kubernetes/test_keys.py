@@ -91,6 +91,7 @@ def test_the_fix_for_a_key_that_is_none(findings, key, fix):
     [
         "requests.nvidia.com",
         "serviceaccounts",
+        "count/widgets",
         "kubernetes.io/gpu",
         "openshift.io/images",
         "Gpu.example.com/gpu",

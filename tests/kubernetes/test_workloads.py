@@ -146,6 +146,15 @@ def test_claim_scope_depends_on_the_version(findings, version, wanted):
     assert rules(findings(files, "--kubernetes-version", version)) == wanted
 
 
+@pytest.mark.parametrize("cap", ["1Gi", "99Gi"])
+def test_a_cap_that_the_version_ignores_is_neither_short_nor_oversized(findings, budgets, cap):
+    claim = manifest("v1", "PersistentVolumeClaim", "data", spec=claim_spec("2Gi", volumeAttributesClassName="gold"))
+    files = documents(quota({"requests.storage": cap}, scopes=["VolumeAttributesClass"]), claim)
+    assert rules(findings(files, "--kubernetes-version", "1.33")) == ["ineffective-quota-key"]
+    row = budgets(files, "--kubernetes-version", "1.33")[0]["keys"]["requests.storage"]
+    assert (row["raiseTo"], row["lowerTo"]) == (None, None)
+
+
 def test_other_scopes_work_on_older_versions(findings):
     assert findings(documents(quota({"pods": 1}, scopes=["Terminating"])), "--kubernetes-version", "1.30") == []
 

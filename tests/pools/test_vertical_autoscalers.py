@@ -101,10 +101,17 @@ def test_a_startup_boost_is_not_counted(team):
     assert "startup boost" in team(web(), autoscaler(f"{BOUNDS}, startupBoost: {{cpu: {{factor: 3}}}}")).notes
 
 
-def test_an_operators_several_workloads_are_no_target(team):
-    spark = ("sparkoperator.k8s.io/SparkApplication web", "{driver: {cores: 1}, executor: {cores: 1}}")
+@pytest.mark.parametrize(
+    "target",
+    [
+        ("sparkoperator.k8s.io/SparkApplication web", "{driver: {cores: 1}, executor: {cores: 1}}"),
+        ("kairon.zyvor.dev/MachineSet web", "{replicas: 1, template: {spec: {}}}"),
+    ],
+)
+def test_what_has_no_pods_of_its_own_is_no_target(team, target):
     title, spec = autoscaler(BOUNDS)
-    assert "which was not found" in team(spark, (title, spec.replace("Deployment", "SparkApplication"))).notes
+    kind = team.object(*target)["kind"]
+    assert "which was not found" in team(target, (title, spec.replace("Deployment", kind))).notes
 
 
 def test_a_default_limit_is_scaled_too(team):

@@ -234,8 +234,8 @@ def test_an_uncounted_deployer_of_another_path_holds_nothing_back(changed):
 @pytest.mark.parametrize(
     "more",
     [
-        {"notes/a.yaml": "path: ./app\n\t{"},
-        {"notes/kustomization.yaml": b"# \xff"},
+        {"notes/a.yaml": "apiVersion: batch/v1\nkind: Job\npath: ./app\n\t{"},
+        {"other/kustomization.yaml": UNCOUNTED["not text"][0]["dev/kustomization.yaml"]},
         {"examples/app.yaml": flux_clusters()["clusters/dev/app.yaml"], ".quota-lint.yaml": "exclude: [other/]"},
     ],
     ids=["no deployer", "no overlay above the file", "an example"],
@@ -340,12 +340,23 @@ def test_files_that_meet_only_on_the_command_line(cli, tmp_path):
     assert (tmp_path / "a/quota.yaml").read_text().endswith("pods: 12\n")
 
 
-def test_overlays_that_meet_only_on_the_command_line(cli, tmp_path):
-    files = {"base/quota.yaml": QUOTA, "b/job.yaml": JOB["repo.yaml"].replace("team", "shop")}
-    files |= {"base/kustomization.yaml": "resources: [quota.yaml]"}
-    files |= {"a/kustomization.yaml": "namespace: shop\nresources: [../base]"}
-    cli("size", "--write", "a", "b", files=files)
-    assert (tmp_path / "base/quota.yaml").read_text().endswith("pods: 12\n")
+def test_an_overlay_that_has_no_workloads_but_those_on_the_command_line(changed):
+    files = {"base/quota.yaml": QUOTA, "base/kustomization.yaml": "resources: [quota.yaml]"}
+    files |= {"dev/kustomization.yaml": "resources: [../base]", "examples/job.yaml": JOB["repo.yaml"]}
+    assert list(changed(files, "dev", "examples")) == ["base/quota.yaml"]
+
+
+def test_an_example_quota_is_raised_for_the_workloads_on_the_command_line(changed):
+    assert list(changed(JOB | {"examples/quota.yaml": QUOTA}, "examples", "repo.yaml")) == ["examples/quota.yaml"]
+
+
+def test_a_quota_on_the_command_line_that_its_own_workloads_are_content_with_stays(declined):
+    files = {
+        "dev/quota.yaml": QUOTA,
+        "examples/repo.yaml": JOB["repo.yaml"],
+        "dev/job.yaml": dev_with(5)["dev/job.yaml"],
+    }
+    assert "where it is high enough" in declined(files, "dev/quota.yaml", "examples")
 
 
 def test_a_patch_that_another_namespace_shares_is_followed_by_one_that_names_the_namespace(changed):
@@ -452,6 +463,15 @@ def releases(**values):
 @needs("helm")
 def test_a_release_is_raised_in_its_own_values(changed):
     assert list(changed(releases(dev={}, prod={"jobs": 12, "pods": 6}))) == ["clusters/prod/app.yaml"]
+
+
+@needs("helm")
+def test_a_release_of_a_chart_in_a_checkout_is_raised_in_its_own_values(changed):
+    files = releases(prod={"jobs": 12, "pods": 6})
+    files = {
+        re.sub("^app/", "platform/app/", path): text.replace("./app", "./platform/app") for path, text in files.items()
+    }
+    assert list(changed(files, "--with=platform")) == ["clusters/prod/app.yaml"]
 
 
 @needs("helm")

@@ -22,6 +22,7 @@ from quota_lint.quotas.kubernetes.validation import shown
 from quota_lint.workloads.context import ClusterIndex
 
 T = TypeVar("T")
+_COUNTS = ("count/", "services.", f"requests.{CLASS_RESOURCE}")
 
 # One run's, since many clusters share a workload and a quota. It is keyed by their ids, so it keeps them too.
 KnownConsumers = dict[tuple[int, int], tuple[Consumer | None, Workload, Quota]]
@@ -96,12 +97,12 @@ def _unwritten(pods: Sequence[Pod], key: str, at_ceiling: bool) -> list[tuple[Or
 
 
 def _spelled(charge: Mapping[str, T], quota: Quota) -> dict[str, T]:
-    """A charge under the quota's spellings. Of keys with no cap, compute and storage stay and object counts go."""
+    """Enforced keys as the quota spells them. Of those that it does not list, only compute and storage are kept."""
     spelled = {}
     for key, amount in charge.items():
         if key in quota.spellings:
             for spelling in quota.spellings[key]:
                 spelled[spelling] = amount
-        elif not key.startswith(("count/", "services.", f"requests.{CLASS_RESOURCE}")) and not key.endswith(DEVICES):
+        elif key not in quota.caps and not (key.startswith(_COUNTS) or key.endswith(DEVICES)):
             spelled[key] = amount
     return spelled

@@ -36,7 +36,7 @@ def shortfalls(budget: Budget, headroom: Headroom) -> dict[str, Quantity]:
 
 def surpluses(budget: Budget, headroom: Headroom) -> dict[str, Quantity]:
     """The value to lower each cap to that is far above its use."""
-    sized = (key for key, cap in budget.caps.items() if cap.enforced and not _counts_objects(key))
+    sized = (key for key in budget.caps if not _counts_objects(key))
     return {
         key: rounded(amount, key)
         for key in (sized if not budget.system.negotiated else ())

@@ -17,10 +17,10 @@ class _Done(NamedTuple):
     """All that one piece of work added, and the cluster in which it did."""
 
     cluster: ClusterIndex
-    workloads: list[Workload]
-    faults: list[Fault]
-    references: list[Reference]
-    scaled: list[ScalerTarget]
+    workloads: tuple[Workload, ...]
+    faults: tuple[Fault, ...]  # tuples, since an empty one takes no memory
+    references: tuple[Reference, ...]
+    scaled: tuple[ScalerTarget, ...]
 
 
 class Reuse:
@@ -50,10 +50,10 @@ class Reuse:
         if len(namespace.gaps) == gaps:
             self._done[key] = _Done(
                 cluster,
-                workloads[made:],
-                namespace.faults[faults:],
-                cluster.references[references:],
-                cluster.scaled[scaled:],
+                tuple(workloads[made:]),
+                tuple(namespace.faults[faults:]),
+                tuple(cluster.references[references:]),
+                tuple(cluster.scaled[scaled:]),
             )
 
     def _is_alike(self, cluster: ClusterIndex, earlier: ClusterIndex) -> bool:

@@ -3,7 +3,9 @@
 import pytest
 
 from fleets import chart, config_map, flux, manifest, overlay
+from gardens import accounts, garden, request, shoot
 from manifests import documents, quota, rules, workload
+from quota_lint.model import limits
 from support import needs
 
 
@@ -61,3 +63,26 @@ def test_broken_input_is_still_an_error_beside_a_chart_that_was_guessed(findings
     files = chart("charts/web", all=text(quota({"pods": 9}), workload(replicas="many")))
     found = findings(files | {"helmfile.yaml": "releases: [{name: web, namespace: team, chart: private/web}]"})
     assert (rules(found), rules(found, "note")) == (["unreadable-input"], ["not-analysed"])
+
+
+REMOTE = "https://git.example.invalid/team/apps//web?ref=main"
+
+
+@pytest.mark.parametrize(("kind", "bases"), [("DaemonSet", []), ("Deployment", [REMOTE])])
+def test_size_gives_the_gaps_of_a_namespace_and_of_its_cluster(budgets, kind, bases):
+    files = documents(quota({"pods": 9}), workload(kind)) | {"kustomization.yaml": overlay("repo.yaml", *bases)}
+    assert [len(each["gaps"]) for each in budgets(files)] == [1]
+
+
+def test_the_gaps_of_its_project_are_nothing_to_an_account(budgets):
+    agent = workload("DaemonSet") | {"metadata": {"name": "agent", "namespace": "garden-shop"}}
+    files = garden(shoot(), request(natGateways=20), agent, inside=[], shootLimit=9)
+    assert [each["gaps"] for each in accounts(budgets(files))] == [[]]
+
+
+def test_lost_input_leaves_an_account_partial_in_size_as_in_coverage(budgets, cli, monkeypatch):
+    monkeypatch.setattr(limits, "FILE_BYTES", 2000)
+    files = garden(shoot(), inside=[], shootLimit=9) | {"large.yaml": text(*[workload()] * 20)}
+    (account,) = accounts(budgets(files))
+    (row,) = cli("--format", "json").json["coverage"]
+    assert (row["state"], len(account["gaps"])) == ("partial", 1)

@@ -223,6 +223,13 @@ def test_a_quota_in_another_namespace_does_not_make_a_removal_a_fix(change):
     assert change(before, {"k8s/a.yaml": None}) == (0, {NO_QUOTA: 1})
 
 
+def test_removing_the_quota_of_objects_with_no_namespace_fixes_nothing(change):
+    before = {f"k8s/{name}.yaml": quota(4, name) for name in "bc"} | {"k8s/a.yaml": quota(4, "")}
+    before |= {"k8s/web.yaml": deployment(cpu=None, namespace="")}
+    before["k8s/kustomization.yaml"] = overlay("a.yaml", "b.yaml", "c.yaml", "web.yaml")
+    assert change(before, {"k8s/a.yaml": ""}) == (0, {"ResourceQuota quota is removed": 1})
+
+
 def test_deleting_a_faulty_example_fixes_it(change):
     example = {"examples/quota.yaml": quota(1).replace("requests.cpu", "nvidia.com/gpu")}
     assert change(FITS | example, dict.fromkeys(example)) == (1, {})

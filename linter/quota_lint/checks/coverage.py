@@ -97,11 +97,13 @@ def budget_gaps(evidence: Evidence) -> dict[Budget, dict[str, str]]:
     """Why each budget's totals may be too low, by cause, whether or not it has a quota."""
     budgets = evidence.analysis.budgets
     anywhere = {name: _by_cause(_anywhere(evidence, name)) for name in {budget.cluster for budget in budgets}}
+    everywhere = _by_cause(_anywhere(evidence, "", only_everywhere=True))
     found = {}
     for budget in budgets:
         names = () if budget.system.scope else budget.namespaces
         own = (each for name in names for each in _unchecked_in_namespace(evidence, (budget.cluster, name)))
-        found[budget] = (anywhere[budget.cluster] if names else {}) | _by_cause([*own, *_unchecked_in_budget(budget)])
+        wide = anywhere[budget.cluster] if names else everywhere
+        found[budget] = wide | _by_cause([*own, *_unchecked_in_budget(budget)])
     return found
 
 

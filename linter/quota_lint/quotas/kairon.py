@@ -89,8 +89,7 @@ def _cap_meant(key: str) -> str:
     if "gpu" in str(key).lower():  # one letter from `cpu`, and no typo for it
         return ""
     topics = {"machine": _MACHINES, **_TOTALS}
-    named = (cap for topic, cap in topics.items() if topic in str(key).lower())
-    return closest(str(key), KAIRON.keys) or next(named, "")
+    return next((cap for topic, cap in topics.items() if topic in str(key).lower()), "")
 
 
 def _is_spelling_of(key: str, cap: str) -> bool:

@@ -278,7 +278,7 @@ def test_a_stray_key_beside_the_right_one_is_left_alone(findings):
 
 
 def test_a_typo_in_a_cap_is_fixed(cli, tmp_path):
-    cli("--fix", files=repo(quota(maxMemory="8Gi", maxMachine=4), machine()))
+    cli("--fix", files=repo(quota(maxTotalMemroy="8Gi", maxMachine=4), machine()))
     assert (tmp_path / "vms.yaml").read_text() == repo(quota(maxTotalMemory="8Gi", maxMachines=4), machine())[
         "vms.yaml"
     ]

@@ -89,7 +89,8 @@ def _cap_meant(key: str) -> str:
     if "gpu" in str(key).lower():  # one letter from `cpu`, and no typo for it
         return ""
     topics = {"machine": _MACHINES, **_TOTALS}
-    return next((cap for topic, cap in topics.items() if topic in str(key).lower()), "")
+    named = (cap for topic, cap in topics.items() if topic in str(key).lower())
+    return closest(str(key), KAIRON.keys) or next(named, "")
 
 
 def _is_spelling_of(key: str, cap: str) -> bool:

@@ -235,13 +235,16 @@ def test_an_uncounted_deployer_of_another_path_holds_nothing_back(changed):
     "more",
     [
         {"notes/a.yaml": "apiVersion: batch/v1\nkind: Job\npath: ./app\n\t{"},
-        {"other/kustomization.yaml": UNCOUNTED["not text"][0]["dev/kustomization.yaml"]},
         {"examples/app.yaml": flux_clusters()["clusters/dev/app.yaml"], ".quota-lint.yaml": "exclude: [other/]"},
     ],
-    ids=["no deployer", "no overlay above the file", "an example"],
+    ids=["no deployer", "an example"],
 )
 def test_a_file_that_deploys_nothing_holds_nothing_back(changed, more):
     assert list(changed(flux_clusters() | more)) == ["app/quota.yaml"]
+
+
+def test_an_unread_overlay_holds_back_no_file_that_is_applied_as_it_is(changed):
+    assert list(changed(JOB | {"quota.yaml": QUOTA} | UNCOUNTED["not text"][0])) == ["quota.yaml"]
 
 
 def test_an_unread_file_beside_an_overlay_does_not_stand_for_it(changed):
@@ -352,16 +355,16 @@ def test_an_example_quota_is_raised_for_the_workloads_on_the_command_line(change
 
 def test_a_quota_on_the_command_line_that_its_own_workloads_are_content_with_stays(declined):
     files = {
-        "dev/quota.yaml": QUOTA,
-        "examples/repo.yaml": JOB["repo.yaml"],
-        "dev/job.yaml": dev_with(5)["dev/job.yaml"],
+        "quotas/quota.yaml": QUOTA,
+        "apps/job.yaml": dev_with(5)["dev/job.yaml"],
+        "examples/job.yaml": JOB["repo.yaml"],
     }
-    assert "where it is high enough" in declined(files, "dev/quota.yaml", "examples")
+    assert "where it is high enough" in declined(files, "quotas", "examples")
 
 
 def test_a_patch_that_another_namespace_shares_is_followed_by_one_that_names_the_namespace(changed):
-    patch = PATCHES["inline"]["kustomization.yaml"] + "resources: [quota.yaml, repo.yaml]"
-    files = JOB | {"quota.yaml": f"{QUOTA}---\n{QUOTA.replace('team', 'other')}", "kustomization.yaml": patch}
+    patch = PATCHES["inline"]["kustomization.yaml"] + "resources: [quota.yaml, other.yaml, repo.yaml]"
+    files = JOB | {"quota.yaml": QUOTA, "other.yaml": QUOTA.replace("team", "other"), "kustomization.yaml": patch}
     added = PATCH.replace("name: quota", "name: quota\n      namespace: team")
     assert changed(files) == {"kustomization.yaml": patch.replace("\nresources", f"{added}\nresources")}
 

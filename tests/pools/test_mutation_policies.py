@@ -4,6 +4,14 @@ DEFAULTS = ("/LimitRange l", "limits: [{type: Container, default: {memory: 1Gi},
 PODS = "match: {any: [{resources: {kinds: [Pod]}}]}"
 ADD_MEMORY = "{(name): '*', resources: {limits: {+(memory): 2Gi}}}"
 UNEVALUATED = "may change what pods ask for, and is not evaluated"
+UNEVALUATED_CONDITIONS = (
+    "X(image): a",
+    "<(image): a",
+    "(image): 'a | >1'",
+    "(image): a & b",
+    "(args): [a]",
+    "env: [{(name): a}]",
+)
 
 
 def patch(container=ADD_MEMORY, field="containers"):
@@ -14,9 +22,9 @@ def kyverno(mutate=None, rule=PODS, kind="ClusterPolicy", namespace=""):
     return (f"kyverno.io/{kind} p", f"rules: [{{name: r, {rule}, mutate: {{{mutate or patch()}}}}}]", namespace)
 
 
-def assign(location, value, parameters="", fields="", group="''", kind="Pod"):
+def assign(location, value, parameters="", fields="", group="''", kind="Pod", assign="value"):
     spec = f"""{{{fields} applyTo: [{{groups: [{group}], versions: [v1], kinds: [{kind}]}}], location: '{location}',
-        parameters: {{{parameters} assign: {{value: {value}}}}}}}"""
+        parameters: {{{parameters} assign: {{{assign}: {value}}}}}}}"""
     return ("mutations.gatekeeper.sh/Assign a", spec, "")
 
 
@@ -34,6 +42,12 @@ def charge(team, *objects, **web):
         ("{(name): '*', resources: {+(requests): {memory: 2Gi}}}", {"requests.cpu": "1"}),
         ("{(name): 'a?p', resources: {requests: {cpu: 2}}}", {"requests.cpu": "2"}),
         ("{(name): '!app', resources: {requests: {cpu: 2}}}", {"requests.cpu": "1"}),
+        ("{(name): 'db | app', resources: {requests: {cpu: 2}}}", {"requests.cpu": "2"}),
+        ("{(image): '*', resources: {requests: {cpu: 2}}}", {"requests.cpu": "1"}),
+        ("{(resources): {requests: {cpu: 1}}, resources: {requests: {cpu: 2}}}", {"requests.cpu": "2"}),
+        ("{(resources): {requests: {cpu: 1, memory: '*'}}, resources: {requests: {cpu: 2}}}", {"requests.cpu": "1"}),
+        ("{(resources): {limits: {cpu: 1}}, resources: {requests: {cpu: 2}}}", {"requests.cpu": "1"}),
+        ("{name: app, args: [a], resources: {requests: {cpu: 2}}}", {"requests.cpu": "2"}),
         ("{name: app, resources: {requests: {cpu: null, memory: 1Gi}}}", {"requests.memory": "1Gi"}),
         ("{name: agent, image: agent, resources: {requests: {cpu: 2}}}", {"requests.cpu": "3"}),
         (
@@ -97,6 +111,67 @@ def test_a_rule_beats_a_limit_range_only_if_it_reaches_the_template(team):
     assert [charge(team, each, DEFAULTS)["limits.memory"] for each in policies] == ["2Gi", "2Gi", "1Gi"]
 
 
+@pytest.mark.parametrize(
+    "second",
+    [
+        "match: {resources: {kinds: [Pod, Service]}}",
+        "match: {resources: {kinds: [Namespace]}}, generate: {kind: Secret}",
+        f"{PODS}, mutate: {{patchesJson6902: '[{{op: remove, path: /spec/hostname}}]'}}",
+        f"{PODS}, mutate: {{foreach: [{{list: a, patchesJson6902: '[{{op: remove, path: /spec/hostname}}]'}}]}}",
+    ],
+)
+def test_one_rule_that_kyverno_cannot_copy_to_controllers_stops_all(team, second):
+    title, rules, namespace = kyverno()
+    policy = (title, rules.replace("[", f"[{{name: second, {second}}}, ", 1), namespace)
+    assert charge(team, policy, DEFAULTS)["limits.memory"] == "1Gi"
+
+
+@pytest.mark.parametrize(("controllers", "memory"), [("none", "1Gi"), ("Job", "1Gi"), ("Job,Deployment", "2Gi")])
+def test_a_policy_may_name_the_controllers_that_it_is_copied_to(team, controllers, memory):
+    policy = team.object(*kyverno(), annotations={"pod-policies.kyverno.io/autogen-controllers": controllers})
+    assert charge(team, policy, DEFAULTS)["limits.memory"] == memory
+
+
+@pytest.mark.parametrize("policy", [kyverno(), assign("spec.containers[name: *].resources.limits.memory", "2Gi")])
+def test_a_bare_pod_meets_a_policy_once_after_the_limit_ranges(team, policy):
+    team(("/Pod p", "containers: [{name: app, resources: {requests: {memory: 1Gi}}}]"), policy)
+    assert (team.each("Pod p")["limits.memory"], team.findings) == ("2Gi", [])
+
+
+def test_a_value_that_kyverno_removes_is_no_longer_declared(team):
+    policy = kyverno(patch("{name: app, resources: {requests: {cpu: null}}}"))
+    assert team(team.web(), policy, hard="requests.cpu: 9").rules == ["undeclared-quota-key"]
+
+
+def test_a_container_with_no_resources_that_kyverno_adds_is_held_to_the_quota(team):
+    policy = kyverno(patch("{name: agent, image: agent}"))
+    assert team(team.web(), policy, hard="requests.cpu: 9").rules == ["undeclared-quota-key"]
+
+
+def test_a_policy_cannot_change_its_own_namespace(team):
+    annotate = "patchStrategicMerge: {metadata: {annotations: {linkerd.io/inject: enabled}}}"
+    policy = kyverno(annotate, "match: {resources: {kinds: [Namespace]}}", "Policy", "team")
+    assert team(team.web(), policy, hard="requests.cpu: 9").findings == []
+
+
+@pytest.mark.parametrize(("target", "is_told"), [("Deployment", True), ("Secret", False)])
+def test_a_rule_changes_its_targets_anywhere_and_not_what_it_matches(team, target, is_told):
+    for match in ("kinds: [Pod]", "kinds: [Pod], namespaces: [other]"):
+        team(team.web(), kyverno(f"targets: [{{kind: {target}}}], {patch()}", f"match: {{resources: {{{match}}}}}"))
+        assert (team.each("Deployment web"), UNEVALUATED in team.notes) == ({"requests.cpu": "1"}, is_told)
+
+
+@pytest.mark.parametrize(("mode", "is_told"), [("'Off'", False), ("Initial", True)])
+def test_a_generated_autoscaler_matters_unless_it_is_off(team, mode, is_told):
+    generate = f"generate: {{kind: VerticalPodAutoscaler, data: {{spec: {{updatePolicy: {{updateMode: {mode}}}}}}}}}"
+    policy = (
+        "kyverno.io/ClusterPolicy p",
+        f"rules: [{{name: r, match: {{resources: {{kinds: [Deployment]}}}}, {generate}}}]",
+        "",
+    )
+    assert (UNEVALUATED in team(team.web(), policy).notes) is is_told
+
+
 def test_kyverno_is_called_again_for_a_later_sidecar_and_gatekeeper_is_not(team):
     web = team.web(annotations={"linkerd.io/inject": "enabled"})
     gatekeeper = assign("spec.containers[name: *].resources.limits.memory", "2Gi")
@@ -122,6 +197,11 @@ def test_an_annotation_from_a_policy_brings_its_sidecar(team, kind):
         kyverno(patch("{(name): '*', resources: {limits: {memory: '{{ settings.data.memory }}'}}}")),
         kyverno("foreach: [{list: request.object.spec.containers, " * 3 + patch() + "}]" * 3),
         kyverno(patch("{resources: {limits: {memory: 1Gi}}}")),
+        *(
+            kyverno(patch(f"{{(name): '*', {condition}, resources: {{limits: {{memory: 1Gi}}}}}}"))
+            for condition in UNEVALUATED_CONDITIONS
+        ),
+        assign("spec.containers[name: *].resources.limits.memory", "1Gi", assign="fromMetadata"),
         kyverno(rule="match: {resources: {kinds: [Pod]}, roles: [admin]}"),
         kyverno(rule="match: {resources: {kinds: [Pod], namespaceSelector: {matchLabels: {tier: gold}}}}"),
         kyverno("patchStrategicMerge: {spec: {replicas: 3}}", "match: {resources: {kinds: [Deployment]}}"),
@@ -209,9 +289,18 @@ def test_between_webhooks_a_limit_stands_in_for_a_request_only_in_a_pod(team, pa
     assert charge(team, limit, kyverno(request, rule))["requests.memory"] == memory
 
 
-def test_a_rule_that_touches_no_resources_is_never_evaluated(team):
-    mirror = patch("{name: '{{element.name}}', image: '{{ regex_replace_all(element.image) }}'}")
-    assert charge(team, kyverno(f"foreach: [{{list: 'items(x)', {mirror}}}]")) == {"requests.cpu": "1"}
+@pytest.mark.parametrize(
+    "change",
+    [
+        patch("{name: '{{element.name}}', image: '{{ regex_replace_all(element.image) }}'}"),
+        patch("{name: app, imagePullPolicy: Always}, a"),
+        patch("{name: data, image: {reference: a}}", "volumes"),
+        "patchStrategicMerge: {spec: {containers: null}}",
+    ],
+)
+def test_a_rule_that_touches_no_resources_is_never_evaluated(team, change):
+    assert charge(team, kyverno(f"foreach: [{{list: 'items(x)', {change}}}]")) == {"requests.cpu": "1"}
+    assert charge(team, kyverno(change, "match: {resources: {kinds: [Pod]}, roles: [admin]}")) == {"requests.cpu": "1"}
 
 
 @pytest.mark.parametrize(("setting", "is_told"), [("admission: false", False), ("applyRules: One", True)])
@@ -229,6 +318,18 @@ def test_a_policy_exception_leaves_a_rule_undecided(team):
 def test_a_broken_rule_is_reported_on_its_line(team):
     [finding] = team(team.web(), kyverno(rule="match: {resources: {kinds: Pod}}")).findings
     assert (finding["rule"], team.line(finding)) == ("unreadable-input", '"kinds": "Pod"')
+
+
+@pytest.mark.parametrize(
+    "policy",
+    [
+        ("kyverno.io/ClusterPolicy p", "rules: [{name: r, mutate: [a]}]", ""),
+        assign("spec.containers[app].resources", "{}"),
+        ("mutations.gatekeeper.sh/Assign a", "{applyTo: [{groups: [''], kinds: [Pod]}], location: [a]}", ""),
+    ],
+)
+def test_a_policy_that_cannot_be_read_is_reported(team, policy):
+    assert team(team.web(), policy).rules == ["unreadable-input"]
 
 
 CPU = "spec.containers[name: *].resources.requests.cpu"
@@ -251,6 +352,20 @@ AGENT = "spec.containers[name: agent]"
         ),
         (assign(CPU.replace("spec", "spec.template.spec"), "2", group="apps", kind="Deployment"), "2"),
         (assign(CPU, "2", kind="Service"), "1"),
+        (assign(CPU, "2", group="example.com"), "1"),
+        (assign(CPU, "2", group="apps], kinds: [Deployment]}, {groups: [''"), "2"),
+        (assign("spec.initContainers[name: a].resources.requests.cpu", "3"), "3"),
+        (assign("spec.initContainers[name: *].resources.requests.cpu", "3"), "1"),
+        (assign("spec.containers.resources", "{requests: {cpu: 3}}"), "1"),
+        (assign(CPU, "2", fields="match: {kinds: [{kinds: [Service]}, {apiGroups: ['*'], kinds: [Pod]}]},"), "2"),
+        (assign(CPU, "2", fields="match: {kinds: [{kinds: [Service]}]},"), "1"),
+        (assign(CPU, "2", fields="match: {kinds: [{apiGroups: [apps]}]},"), "1"),
+        (assign(CPU, "2", fields="match: {scope: Namespaced},"), "2"),
+        (assign(CPU, "2", fields="match: {scope: Cluster},"), "1"),
+        (assign(CPU, "2", fields="match: {source: Generated},"), "1"),
+        (assign(CPU, "2", fields="match: {name: 'api-*'},"), "1"),
+        (assign(CPU, "2", fields="match: {namespaces: ['other-*']},"), "1"),
+        (assign(CPU, "2", fields="match: {namespaceSelector: {matchLabels: {tier: tin}}},"), "1"),
         (assign(CPU, "2", fields="match: {namespaces: [other, team]},"), "2"),
         (assign(CPU, "2", fields="match: {namespaces: [other, 'te*']},"), "2"),
         (assign(CPU, "2", fields="match: {namespaces: [other]},"), "1"),
@@ -261,6 +376,28 @@ AGENT = "spec.containers[name: agent]"
 )
 def test_gatekeeper_assign(team, mutator, cpu):
     assert charge(team, mutator) == {"requests.cpu": cpu}
+
+
+def test_gatekeeper_leaves_a_namespace_that_is_exempt(team):
+    team(team.namespace(labels={"admission.gatekeeper.sh/ignore": "yes"}), team.web(), assign(CPU, "2"))
+    assert team.each("Deployment web") == {"requests.cpu": "1"}
+
+
+@pytest.mark.parametrize(
+    ("match", "own", "rules"),
+    [
+        ("", {}, ["undeclared-quota-key"]),
+        ("", {"linkerd.io/inject": "disabled"}, []),
+        ("scope: Cluster", {}, ["undeclared-quota-key"]),
+        ("kinds: [{kinds: [Namespace]}], scope: Namespaced", {}, []),
+        ("kinds: [{kinds: [Deployment]}]", {}, []),
+    ],
+)
+def test_where_gatekeeper_adds_an_annotation(team, match, own, rules):
+    spec = f"""{{match: {{{match}}}, location: 'metadata.annotations."linkerd.io/inject"',
+        parameters: {{assign: {{value: enabled}}}}}}"""
+    team(team.web(annotations=own), ("mutations.gatekeeper.sh/AssignMetadata a", spec, ""), hard="requests.cpu: 9")
+    assert (team.rules, UNEVALUATED in team.notes) == (rules, False)
 
 
 def test_a_value_that_a_policy_sets_names_the_policy(team):

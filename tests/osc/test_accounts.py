@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from gardens import BINDING, accounts, garden, levels, one, pool, problems, shoot, stream
+from gardens import BINDING, accounts, garden, levels, one, pool, problems, request, shoot, stream
 
 
 def binding(name, namespace, /, **target):
@@ -41,6 +41,19 @@ def test_secrets_of_one_name_in_two_projects_do_not(budgets):
     assert gateways(budgets(garden(shoot(), OTHER, *bindings))) == ["1", "1"]
 
 
+def test_what_names_no_credentials_or_seed_joins_nothing(budgets):
+    bindings = binding("creds", "garden-shop"), binding("lab", "garden-shop"), binding("idle", "garden-shop", name="a")
+    shoots = shoot(seedName="${SEED}"), shoot("ml", credentialsBindingName="lab", seedName="${SEED}")
+    assert gateways(budgets(garden(*shoots, *bindings))) == ["1", "1"]
+
+
+def test_accounts_that_are_joined_in_turn_are_one(budgets):
+    shoots = [
+        shoot(f"{name}{seed}", credentialsBindingName=name, seedName=seed) for name, seed in ("b1", "c1", "a2", "b2")
+    ]
+    assert gateways(budgets(garden(*shoots))) == ["4"]
+
+
 def test_the_same_seed_joins_bindings_unless_the_config_parts_them(budgets):
     files = garden(shoot(seedName="ds0"), shoot("ml", "garden-lab", seedName="ds0"), shootLimit=2)
     [account] = accounts(budgets(files))
@@ -66,8 +79,17 @@ def test_a_hibernated_shoot_counts_and_one_with_no_workers_does_not(budgets):
     assert (gateways(found), levels(found, "storage.fast")[0]) == (["1"], "50Gi")
 
 
-def test_a_shoot_with_no_namespace_is_in_its_bindings_project(budgets):
-    assert gateways(budgets(garden(shoot(namespace=None), shootLimit=1))) == ["1"]
+@pytest.mark.parametrize(("namespace", "found"), [(None, ["1"]), ("garden-lab", ["0", "1"])])
+def test_only_a_shoot_with_no_namespace_is_in_its_bindings_project(budgets, namespace, found):
+    assert gateways(budgets(garden(shoot(namespace=namespace), bindings=[BINDING, "garden-old/legacy"]))) == found
+
+
+def test_a_shoot_with_no_namespace_is_the_one_that_the_config_lists(findings):
+    assert findings(garden(shoot(namespace=None), inside=[], shootLimit=1)) == []
+
+
+def test_a_shoot_of_another_provider_needs_no_binding(findings):
+    assert findings(garden(shoot(provider="ironcore", credentialsBindingName=None))) == []
 
 
 OVERLAYS = {
@@ -95,6 +117,12 @@ FLUX = {
 def test_of_alternative_overlays_the_largest_counts_once(budgets, deployers):
     found = budgets(OVERLAYS | deployers)
     assert (gateways(found), levels(found, "storage.fast")) == (["1"], ("50Gi", "200Gi", "250Gi"))
+    assert "defined in several ways; the largest, in garden/big, counts" in accounts(found)[0]["remarks"][0]
+
+
+def test_the_largest_overlay_counts_wherever_it_is_listed(budgets):
+    files = {path.replace("big", "vast"): text for path, text in OVERLAYS.items()}
+    assert levels(budgets(files), "storage.fast")[1] == "200Gi"
 
 
 def test_usage_elsewhere_counts(findings):
@@ -121,6 +149,52 @@ def test_an_unreadable_shoot_elsewhere_in_the_project_leaves_the_account_partial
     report = cli("--format", "json", files=garden(shoot(), inside=[], shootLimit=1) | {"more/new.yaml": text}).json
     assert [row["state"] for row in report["coverage"]] == ["partial"]
     assert [(each["severity"], each["path"]) for each in report["findings"]] == [(finding, "more/new.yaml")]
+
+
+JOB = {"parallelism": "${JOBS}", "template": {"spec": {"containers": [{"name": "a"}]}}}
+BROKEN = "apiVersion: core.gardener.cloud/v1beta1\nkind: Shoot\nmetadata:\n  %s\nspec: ["
+
+
+@pytest.mark.parametrize(
+    ("files", "state"),
+    [
+        ({"garden/shoots.yaml": stream(shoot(workers=[pool(maximum="${MOST}")]))}, "partial"),
+        ({"garden/kustomization.yaml": "resources: [shoots.yaml, 'https://example.invalid/a/b//c']"}, "partial"),
+        ({"garden/more.yaml": BROKEN % "namespace: other"}, "full"),
+        ({"garden/more.yaml": stream(one("batch/v1", "Job", "a", "garden-shop", spec=JOB))}, "full"),
+    ],
+)
+def test_which_gaps_beside_a_shoot_reach_its_account(cli, files, state):
+    report = cli("--format", "json", files=garden(shoot(), inside=[], shootLimit=1) | files).json
+    assert [row["state"] for row in report["coverage"]] == [state]
+
+
+def test_an_unread_file_in_a_joined_project_may_hide_a_shoot(cli):
+    files = garden(shoot(), inside=[], shootLimit=1, bindings=[BINDING, "garden-lab/lab"])
+    report = cli("--format", "json", files=files | {"lab/new.yaml": BROKEN % "namespace: garden-lab"}).json
+    assert [row["state"] for row in report["coverage"]] == ["partial"]
+
+
+def test_a_shoots_folders_outside_the_path_are_not_read(findings):
+    [note] = findings(garden(shoot(), inside=[], shootLimit=1), "garden")
+    assert note["fix"].startswith("check the whole repository")
+
+
+def test_the_account_is_named_after_the_quota_that_holds_its_request(budgets):
+    idle = request("old-quota") | {"spec": {}}
+    quotas = idle, request("lab-quota", reason="Growth", natGateways=9)
+    bindings = [BINDING, "garden-shop/old", "garden-shop/lab"]
+    [account] = accounts(budgets(garden(shoot(), *quotas, shootLimit=1, bindings=bindings)))
+    assert account["name"] == "lab-quota"
+    assert account["remarks"] == ["A pending request asks for natGateways 9; it is no limit until OSC applies it"]
+
+
+def test_a_shoot_that_only_the_config_knows_is_in_its_own_projects_account(budgets):
+    known = {
+        "accounts": [{"bindings": [BINDING]}, {"bindings": ["garden-lab/lab"]}],
+        "shoots": {"garden-shop/prod": ["clusters/prod"]},
+    }
+    assert gateways(budgets(garden(inside=[]) | {".quota-lint.yaml": json.dumps({"osc": known})})) == ["0", "1"]
 
 
 def test_a_shoot_that_only_the_config_knows(budgets, findings):

@@ -1,6 +1,6 @@
 import pytest
 
-from gardens import garden, levels, one, shoot
+from gardens import accounts, garden, levels, one, pool, shoot, stream
 
 INTERNAL = "service.beta.kubernetes.io/{}-load-balancer-internal"
 
@@ -59,6 +59,7 @@ def test_only_public_load_balancers_count(budgets, written, public):
         ("archive", [storage_class("archive", "csi.ironcore.dev", type="slow")], {}, "slow", 0),
         ("archive", [storage_class("archive", "csi.ironcore.dev", type="slow")], {"archive": "fast"}, "fast", 0),
         ("default", [], {"default": "slow"}, "slow", 0),
+        ("slow", [storage_class("slow", "csi.ironcore.dev", type="other")], {}, "slow", 0),
         ("cephfs", [], {"cephfs": "none"}, None, 0),
         ("cephfs", [storage_class("cephfs", "rook-ceph.cephfs.csi.ceph.com")], {}, None, 0),
     ],
@@ -71,6 +72,29 @@ def test_claims_and_their_snapshots_by_tier(budgets, findings, name, defined, st
     for each in ("fast", "slow"):
         assert levels(found, f"snapshotStorage.{each}")[0] == ("100Gi" if tier == each else "0")
     assert ["is counted as fast" in each["message"] for each in findings(files)] == [True] * notes
+
+
+@pytest.mark.parametrize("place", ["clusters/prod/class.yaml", "examples/class.yaml"])
+def test_the_class_that_is_deployed_decides_and_else_any_in_the_repository(budgets, place):
+    files = {"archive/class.yaml": stream(storage_class("cold", "a", type="fast"))} if "prod" in place else {}
+    files |= garden(shoot(), inside=[claim("cold")]) | {place: stream(storage_class("cold", "a", type="slow"))}
+    assert levels(budgets(files), "storage.slow")[0] == "100Gi"
+
+
+def test_storage_that_is_not_oscs_is_no_consumer(budgets):
+    workers = [pool(dataVolumes=[{"name": "scratch", "type": "cephfs", "size": "1Gi"}])]
+    inside = [claim("cephfs"), snapshot("data"), workload("Deployment")]
+    [account] = accounts(budgets(garden(shoot(workers=workers), inside=inside, classes={"cephfs": "none"})))
+    assert [list(each["each"]) for each in account["consumers"]] == [["natGateways"], ["storage.fast"]]
+
+
+def test_the_graph_shows_what_an_account_is_charged_for(cli):
+    graph = cli("graph", "--format", "json", files=garden(shoot(), inside=[service()], shootLimit=1)).json
+    kinds = {node["id"]: node["kind"] for node in graph["nodes"]}
+    assert {kinds[edge["target"]] for edge in graph["edges"] if kinds[edge["source"]] == "Quota"} == {
+        "Service",
+        "Shoot",
+    }
 
 
 def test_claim_templates_follow_their_autoscaler(budgets):
@@ -95,6 +119,8 @@ def test_ephemeral_volumes_count_at_their_peak(budgets, findings):
     [
         ([workload("DaemonSet")], {}, "full", []),
         ([snapshot("gone")], {}, "partial", ["not-analysed"]),
+        ([snapshot(None)], {}, "partial", ["not-analysed"]),
+        ([claim() | {"spec": {}}], {}, "partial", ["invalid-resources"]),
         ([claim(size="${SIZE}")], {}, "partial", ["not-analysed"]),
         ([claim(size="1GB")], {}, "partial", ["invalid-quantity"]),
         ([service(type="${TYPE}")], {}, "partial", ["not-analysed"]),

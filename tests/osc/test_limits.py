@@ -69,6 +69,31 @@ def test_no_shoot_limit_raises_virtual_ips(findings):
     assert "no Shoot limit is enough" in note["message"]
 
 
+@pytest.mark.parametrize(
+    ("needs", "limit"),
+    [({"natGateways": 3}, 1), ({"virtualIPs": 5}, 1), ({"natGateways": 9, "publicLoadBalancers": 4}, 6)],
+)
+def test_the_smallest_shoot_limit_holds_every_need(findings, needs, limit):
+    assert f"the smallest Shoot limit that fits is {limit}." in str(findings(garden(usedElsewhere=needs)))
+
+
+def test_a_request_that_covers_only_part_of_the_gap_is_asked_again(findings):
+    pending = request(reason="Growth", natGateways=5)
+    [found] = problems(findings(garden(BIG, pending, shootLimit=1, usedElsewhere={"natGateways": 4})))
+    assert found["fix"].endswith("natGateways: 5, storagePerVolumeClass: {fast: 2050Gi}}}")
+
+
+def test_the_emitted_request_keeps_a_pending_one_and_adds_only_what_is_known_to_be_short(cli):
+    pending = request(reason="Growth", virtualIPs=2) | {"apiVersion": "gardener.osc.t-systems.com/v1"}
+    ran = cli("size", "--emit", files=garden(BIG, pending, limits={"natGateways": 1}))
+    assert YAML(typ="safe").load(ran.out) == pending
+    assert "Left out: storage.fast, because" in ran.out
+
+
+def test_a_limit_that_only_osc_can_change_is_never_called_oversized(budgets):
+    assert budgets(garden(shoot(), inside=[], shootLimit=99), "--oversized") == []
+
+
 def test_the_fix_is_a_valid_request_that_covers_the_gap(findings):
     [found] = problems(findings(garden(BIG, shootLimit=1, usedElsewhere={"natGateways": 4})))
     asked = YAML(typ="safe").load(found["fix"].partition("spec: ")[2])["request"]
@@ -96,6 +121,8 @@ def test_the_fix_keeps_what_a_pending_request_asks_for(findings):
         ({"storagePerVolumeClass": {"fast": "15TB"}}, ["invalid-quantity"]),
         ({"storagePerVolumeClass": "15Ti"}, ["unreadable-input"]),
         ({"natGateway": 20}, ["ineffective-quota-key"]),
+        ({"natGateway": 20, "natGateways": 20}, []),
+        ({"storagePerVolumeClass": {"fast": "15000.1Gi"}}, []),
     ],
 )
 def test_requests(findings, fields, rules):

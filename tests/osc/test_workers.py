@@ -48,6 +48,17 @@ def test_every_pool_surges_at_once(budgets):
     assert levels(found, "natGateways") == ("1", "1", "1")
 
 
+def test_a_data_volume_with_no_type_has_that_of_the_root_disk(budgets):
+    workers = [pool(volume={"type": "slow", "size": "50Gi"}, dataVolumes=[{"name": "cache", "size": "10Gi"}])]
+    assert levels(budgets(garden(shoot(workers=workers))), "storage.slow")[0] == "60Gi"
+
+
+def test_a_pool_with_one_disk_of_unknown_size_says_so(budgets):
+    workers = [pool(dataVolumes=[{"name": "cache", "size": "${SIZE}"}])]
+    [account] = budgets(garden(shoot(workers=workers), shootLimit=1))
+    assert any("the size of the data volume cache" in gap for gap in account["gaps"])
+
+
 def test_data_volumes_count_per_node_in_their_tier(budgets):
     volumes = [{"name": "cache", "size": "10Gi"}, {"name": "logs", "type": "slow", "size": "20Gi"}]
     found = budgets(garden(shoot(workers=[pool(maximum=2, dataVolumes=volumes)])))

@@ -94,7 +94,9 @@ def test_a_bare_init_container_costs_the_quota_no_key(emit, findings):
 
 
 def test_docker_in_docker_is_offered_no_cpu_limit(emit):
-    out = emit(quota({"limits.cpu": 9}), workload(pod=template(container("dind", {"cpu": 1, "memory": "1Gi"}))))
+    sized = {"cpu": 1, "memory": "1Gi"}
+    pods = [workload(name=name, pod=template(container(name, sized))) for name in ("dind", "web")]
+    out = emit(quota({"limits.cpu": 9}), *pods)
     assert hard(out)["limits.cpu"] == "9"
     assert ("drop limits.cpu from the quota" in prose(out), "LimitRange" in out) == (True, False)
 
@@ -115,6 +117,72 @@ def test_bans_and_object_counts_are_kept_and_idle_keys_dropped(emit):
         "pods": "1",
     }
     assert "limits.nvidia.com/gpu (now 1), because it caps nothing" in prose(out)
+
+
+def test_a_cap_that_cannot_be_read_is_sized_or_left_out(emit):
+    out = prose(emit(quota({"pods": "lots", "secrets": "few"}), workload("Job")))
+    assert hard(out) == {"pods": "1", "requests.cpu": "1"}
+    assert "Left out: secrets, because its value cannot be read." in out
+
+
+@pytest.mark.parametrize("old", [quota({"nvidia.com/gpu": 1}), manifest(KAIRON, "MachineQuota", "vms", spec={})])
+def test_with_nothing_to_cap_no_quota_is_emitted(emit, old):
+    out = emit(old)
+    assert (parsed(out), "No key is left to cap." in out) == ([], True)
+
+
+def test_only_a_cap_whose_use_is_known_is_lowered(emit):
+    caps = {"requests.storage": "9Gi", "count/pods": 99}
+    lowered = {"count/pods": "1", "pods": "1", "requests.cpu": "1"}
+    assert hard(emit(quota(caps), workload("Job"))) == caps | lowered
+
+
+def test_partial_totals_keep_an_old_cap_exactly_and_still_give_new_ones(emit):
+    unknown = manifest("example.com/v1", "Farm", "f")
+    old = quota({"cpu": "50500m", "count/jobs.batch": "50500m"})
+    assert hard(emit(old, workload("Job"), unknown)) == {"cpu": "50.5", "count/jobs.batch": "51", "pods": "1"}
+
+
+def test_only_the_keys_with_no_bound_are_held_back(emit):
+    target = {"targetRef": {"kind": "Deployment", "name": "web"}}
+    resizing = manifest("autoscaling.k8s.io/v1", "VerticalPodAutoscaler", "web", spec=target)
+    assert hard(emit(workload(), resizing)) == {"pods": "2"}
+
+
+@pytest.mark.parametrize(("other", "is_capped"), [({"ephemeral-storage": "1Gi"}, True), ({}, False)])
+def test_ephemeral_storage_is_capped_only_if_every_pod_asks_for_some(emit, other, is_capped):
+    sizes = {"a": {"ephemeral-storage": "1Gi"}, "b": other}
+    jobs = [workload("Job", name, template(container(requests=sizes[name]))) for name in sizes]
+    claim = manifest("v1", "PersistentVolumeClaim", "data", spec=claim_spec())
+    assert ("requests.ephemeral-storage" in hard(emit(*jobs, claim))) is is_capped
+
+
+def test_one_claim_with_no_class_among_a_workloads_others_is_enough(emit):
+    claims = [
+        {"metadata": {"name": "a"}, "spec": claim_spec(storageClassName="ssd")},
+        {"metadata": {"name": "b"}, "spec": claim_spec()},
+    ]
+    assert not any("ssd" in key for key in hard(emit(workload("StatefulSet", volumeClaimTemplates=claims))))
+
+
+def test_new_keys_go_to_the_first_quota_without_scopes_and_to_those_with(emit):
+    selector = {"matchExpressions": [{"scopeName": "NotTerminating", "operator": "Exists"}]}
+    old = quota({"pods": 9}, "a", scopeSelector=selector), quota({"secrets": 9}, "b"), quota({"cpu": 9}, "c")
+    scoped, first, _ = (each["spec"] for each in parsed(emit(*old, workload("Job"))))
+    assert scoped == {"hard": {"pods": "1", "requests.cpu": "1"}, "scopeSelector": selector}
+    assert first == {"hard": {"secrets": "9", "pods": "1"}}
+
+
+def test_a_namespaces_own_quota_takes_the_new_keys_beside_one_that_spans_namespaces(emit):
+    spec = {"selector": {"labels": {"matchLabels": {"a": "b"}}}, "quota": {"hard": {"pods": 9}}}
+    spanning = manifest("quota.openshift.io/v1", "ClusterResourceQuota", "all", spec=spec)
+    namespace = manifest("v1", "Namespace", "team", {"labels": {"a": "b"}})
+    assert "pods" in hard(emit(spanning, namespace, quota({"cpu": 9}), workload("Job")))
+
+
+def test_workloads_with_no_namespace_get_a_quota_with_none(emit):
+    [one] = parsed(emit(workload("Job") | {"metadata": {"name": "web"}}))
+    assert one["metadata"] == {"name": "quota"}
 
 
 def test_a_class_is_capped_only_if_every_claim_names_one(emit):
@@ -175,6 +243,11 @@ def test_a_machine_quota_has_a_number_and_two_strings(emit):
     [one] = parsed(emit(machine, arguments=["--headroom", "10"]))
     assert (one["apiVersion"], one["kind"]) == (KAIRON, "MachineQuota")
     assert one["spec"] == {"maxMachines": 2, "maxTotalCpu": "3", "maxTotalMemory": "3584Mi"}
+
+
+def test_a_machine_quota_keeps_its_name_and_version(emit):
+    old = manifest(f"{KAIRON}alpha1", "MachineQuota", "vms", spec={"maxTotalCpu": "8"})
+    assert parsed(emit(old)) == [old]
 
 
 def test_an_osc_request_holds_only_what_is_short(emit, findings, tmp_path):

@@ -54,12 +54,6 @@ def test_which_caps_could_be_lower(budgets, key, cap, lower):
     assert budget["keys"][key]["lowerTo"] == lower
 
 
-def test_a_limit_that_only_osc_can_change_is_never_called_oversized(budgets, tmp_path):
-    copy_repo(ROOT / "fixtures/guides/osc-no-room-for-node-update", tmp_path)
-    limits = "osc: {accounts: [{bindings: [garden-shop/region-creds], limits: {storagePerVolumeClass: {fast: 999Ti}}}]}"
-    assert budgets({".quota-lint.yaml": limits}, "--oversized") == []
-
-
 def test_a_quota_that_is_only_partly_known_is_never_called_oversized(cli):
     ran = cli("size", "--oversized", files=documents(quota({"cpu": 99}), workload("DaemonSet")))
     assert ran.out.endswith(

@@ -12,6 +12,7 @@ from contextlib import suppress
 
 import pytest
 
+from charts import when
 from manifests import documents, manifest, quota, workload
 from quota_lint import pipeline
 from quota_lint.render.remotes import RemoteRepository
@@ -290,6 +291,32 @@ def test_a_patch_is_added_in_flow_style_and_json(changed, text):
     assert changed(overlays({}) | dev_with(5) | own) == {"prod/kustomization.yaml": after}
 
 
+def test_a_patch_quotes_a_name_that_is_no_text_to_yaml(changed):
+    files = overlays({}) | dev_with(5) | {"base/quota.yaml": QUOTA.replace("name: quota", "name: '2024'")}
+    assert 'name: "2024"' in changed(files)["prod/kustomization.yaml"]
+
+
+def test_a_patch_gives_kairon_a_number_and_text(changed):
+    machines = {"replicas": 3, "template": {"spec": {"resources": {"cpu": "1"}}}}
+    caps = manifest("kairon.zyvor.dev/v1", "MachineQuota", "vms", spec={"maxMachines": 1, "maxTotalCpu": "1"})
+    files = overlays({}) | {"base/quota.yaml": documents(caps)["repo.yaml"]}
+    files["prod/repo.yaml"] = documents(manifest("kairon.zyvor.dev/v1", "MachineSet", "vms", spec=machines))[
+        "repo.yaml"
+    ]
+    assert re.findall("value: (.*)", changed(files)["prod/kustomization.yaml"]) == ["3", '"3"']
+
+
+def test_a_patch_names_the_item_of_a_tenant_that_is_short(changed):
+    caps = tenant("team").replace("items:\n", "items:\n    - hard: {pods: 99}\n")
+    patched = changed(overlays({}) | dev_with(5) | {"base/quota.yaml": caps})["prod/kustomization.yaml"]
+    assert re.findall("path: (.*)", patched) == ["/spec/resourceQuotas/items/1/hard/pods"]
+
+
+def test_a_patch_is_reported_on_the_line_where_it_starts(cli):
+    [change] = cli("size", "--write", "--format", "json", files=overlays({})).json["changes"]
+    assert [change[key] for key in ("path", "line", "patch", "from")] == ["prod/kustomization.yaml", 2, True, "5"]
+
+
 def test_patches_that_are_an_alias_are_left_alone(declined):
     own = {"prod/kustomization.yaml": "resources: [../base, repo.yaml]\nimages: &none []\npatches: *none\n"}
     assert "unusual layout" in declined(overlays({}) | dev_with(5) | own)
@@ -418,6 +445,8 @@ def chart(hard, values, **templates):
 
 
 RANDOM = "apiVersion: v1\nkind: Secret\nmetadata: {name: a}\nstringData: {a: a{{ randAlphaNum 9 }}}\n"
+CHECKSUM = "apiVersion: v1\nkind: Service\nmetadata: {name: a, annotations: {sum: a{{ randAlphaNum 9 }}}}\n"
+SETTINGS = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n"
 
 
 @needs("helm")
@@ -431,7 +460,7 @@ RANDOM = "apiVersion: v1\nkind: Secret\nmetadata: {name: a}\nstringData: {a: a{{
     ],
 )
 def test_a_charts_cap_is_raised_on_the_line_that_feeds_it(changed, hard, path, old, new):
-    files = chart(hard, "pods: 5  # five\ncpu: 500m\nhard: {pods: '7'}\n", secret=RANDOM)
+    files = chart(hard, "pods: 5  # five\ncpu: 500m\nhard: {pods: '7'}\n", secret=RANDOM, service=CHECKSUM)
     assert changed(files) == {f"app/{path}": files[f"app/{path}"].replace(old, new)}
 
 
@@ -445,10 +474,42 @@ def test_a_charts_cap_is_raised_on_the_line_that_feeds_it(changed, hard, path, o
             chart("pods: {{ .Values.pods }}", "pods: 5", job=JOB["repo.yaml"] + "  backoffLimit: {{ .Values.pods }}"),
             "also used for Job web",
         ),
+        (chart("pods: {{ .Values.pods }}\n    secrets: {{ sub 20 .Values.pods }}", "pods: 5"), "also change secrets"),
+        (
+            chart("pods: {{ if lt (int .Values.pods) 9 }}{{ .Values.pods }}{{ else }}9{{ end }}", "pods: 5"),
+            "still set it to 9",
+        ),
+        (chart("{{ if lt (int .Values.pods) 9 }}pods: {{ .Values.pods }}{{ end }}", "pods: 5"), "would break"),
+        (
+            chart("pods: {{ .Values.pods }}", "pods: 5", more=SETTINGS + "data: {a: a{{ .Values.pods }}}"),
+            "for ConfigMap a",
+        ),
+        *(
+            (
+                chart("pods: {{ .Values.pods }}", "pods: 5", more=when(f"{test} (int .Values.pods) 9", SETTINGS)),
+                "for ConfigMap a",
+            )
+            for test in ("lt", "gt")
+        ),
     ],
 )
 def test_a_value_that_feeds_more_than_its_cap_stays(declined, files, reason):
     assert reason in declined(files)
+
+
+@needs("helm")
+def test_a_cap_that_a_chart_computes_is_patched_in_the_overlay_that_renders_it(changed):
+    files = {f"prod/charts/{path}": text for path, text in chart("pods: {{ mul .Values.half 2 }}", "half: 2").items()}
+    own = "helmCharts: [{name: app, releaseName: app}]"
+    assert changed(files | {"prod/kustomization.yaml": own}) == {"prod/kustomization.yaml": f"{own}\npatches:{PATCH}"}
+
+
+def test_a_value_that_a_replacement_copies_stays(declined):
+    source = "{kind: ConfigMap, fieldPath: data.pods}"
+    targets = "[{select: {kind: ResourceQuota}, fieldPaths: [spec.hard.pods]}]"
+    own = f"resources: [repo.yaml, quota.yaml, settings.yaml]\nreplacements: [{{source: {source}, targets: {targets}}}]"
+    files = JOB | {"quota.yaml": QUOTA, "settings.yaml": SETTINGS + "data: {pods: '6'}", "kustomization.yaml": own}
+    assert "a variable or a replacement" in declined(files)
 
 
 def releases(**values):
@@ -578,3 +639,22 @@ def test_the_comments_from_emit_are_brought_up_to_date(cli, tmp_path):
 def test_a_comment_that_says_ceiling_is_brought_up_to_date_too(cli, tmp_path):
     cli("size", "--write", files=JOB | {"quota.yaml": QUOTA.replace("5", "5   # ceiling 4")})
     assert "12  # 12 at full scale\n" in (tmp_path / "quota.yaml").read_text()
+
+
+def test_a_comment_that_is_still_true_stays(cli, tmp_path):
+    true = "    cpu: 99  # 12 at full scale\n    secrets: 9  # as it was: objects made at run time count too\n"
+    ran = cli("size", "--write", files=JOB | {"quota.yaml": QUOTA + true})
+    assert ((tmp_path / "quota.yaml").read_text(), "brought" in ran.out) == (QUOTA.replace("5", "12") + true, False)
+
+
+def test_the_comments_of_a_shared_quota_are_those_of_its_neediest_user(changed):
+    comments = "    cpu: 99  # 1 at full scale\n"
+    caps = QUOTA.replace("5", "5  # as it was: nothing in sight is charged") + comments
+    text = changed(overlays({}) | dev_with(20) | {"base/quota.yaml": caps})["base/quota.yaml"]
+    assert text.endswith("pods: 20 # 20 at full scale\n    cpu: 99  # 20 at full scale\n")
+
+
+def test_no_comment_is_touched_in_a_base_that_only_a_patch_raises(changed):
+    base = {"base/quota.yaml": QUOTA + "    cpu: 99  # 1 at full scale\n"}
+    assert list(changed(overlays({}) | dev_with(5) | base)) == ["prod/kustomization.yaml"]
+    assert list(changed(overlays(PATCHES["file"]) | dev_with(5) | base)) == ["prod/patch.yaml"]

@@ -13,18 +13,14 @@ from quota_lint.quotas.proposals.amounts import rounded, shortfalls
 from quota_lint.quotas.proposals.comments import KEPT_FOR_OBJECTS
 from quota_lint.quotas.proposals.kubernetes import resource_quota
 from quota_lint.quotas.proposals.proposal import (
-    LEFT_OUT,
     NEW_QUOTA,
-    NOT_LOWERED,
     NOTHING_TO_CAP,
     Proposal,
     ProposedObject,
     Terms,
-    explained,
     manifest_for,
     never_lowered,
     sized,
-    without_bound,
 )
 
 
@@ -45,13 +41,9 @@ def _namespace_quota(budget: Budget, terms: Terms) -> Proposal:
 
 
 def _machine_quota(budget: Budget, terms: Terms) -> Proposal:
-    reasons = {key: reason for key in KAIRON.keys if (reason := without_bound(budget, key))}
     name, machines = budget.name or NEW_QUOTA, KAIRON.keys[0]
-    dropped = {key: reason for key, reason in reasons.items() if key not in budget.caps}
-    kept = {key: reason for key, reason in reasons.items() if key in budget.caps}
-    spec = sized(budget, name, [key for key in KAIRON.keys if key not in dropped], terms, kept)
-    notes = [*explained(budget, LEFT_OUT, dropped), *explained(budget, NOT_LOWERED, kept)]
-    notes += [f"{remark}." for remark in budget.remarks]
+    spec = sized(budget, name, KAIRON.keys, terms, ())
+    notes = [f"{remark}." for remark in budget.remarks]
     if not spec:
         return Proposal(None, [*notes, NOTHING_TO_CAP])
     if machines in spec:  # the only cap that is a number; the others must be text

@@ -40,6 +40,7 @@ def in_child(work, *arguments):
         if not (child := os.fork()):
             try:
                 os.environ["PYTEST_DEBUG_TEMPROOT"] = scratch
+                os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # standard output is for the survivors
                 result.write_bytes(pickle.dumps(work(*arguments)))
             finally:
                 os._exit(0)
@@ -75,7 +76,7 @@ class Run:
         with multiprocessing.get_context("fork").Pool(self.options.jobs) as pool:
             for survivors in pool.imap_unordered(try_module, modules):
                 survived += len(survivors)
-                print(*survivors, sep="", end="", file=sys.__stdout__, flush=True)
+                print(*survivors, sep="", end="", flush=True)
         print(f"{survived} of {len(wanted)} mutants survived", file=sys.stderr)
         return True
 

@@ -1,55 +1,13 @@
 """What is counted beside a quota, what is owned up to, and what is rightly passed over."""
 
 import os
-import subprocess
 
 import pytest
 
 from fleets import application, chart, flux, manifest, overlay
+from layouts import ARGO, FITS, FLUX, LAYOUTS, OVER, OVERLAY, OWNED_UP, PLAIN, WEB, app, git, quota
 from quota_lint.model import limits
 from support import needs, write
-
-
-def quota(namespace="shop", name="cap", **hard):
-    return manifest("v1", "ResourceQuota", name, namespace, spec={"hard": hard or {"pods": 4}})
-
-
-def app(name, replicas=1, namespace="shop"):
-    pod = {"spec": {"containers": [{"name": "c", "image": "c"}]}}
-    spec = {"replicas": replicas, "selector": {}, "strategy": {"type": "Recreate"}, "template": pod}
-    return manifest("apps/v1", "Deployment", name, namespace, spec=spec)
-
-
-PLAIN = {"k8s/quota.yaml": quota(), "k8s/ok.yaml": app("ok", 2)}
-OVERLAY = PLAIN | {"k8s/kustomization.yaml": overlay("quota.yaml", "ok.yaml")}
-ARGO = PLAIN | {"argocd/shop.yaml": application("shop", "k8s", to={"name": "main"})}
-FLUX = PLAIN | {"clusters/main/shop.yaml": flux("shop", "./k8s")}
-LAYOUTS = pytest.mark.parametrize("layout", [PLAIN, OVERLAY, ARGO, FLUX], ids=["plain", "overlay", "argo", "flux"])
-WEB = app("web", 3)  # fits by itself, and not with the rest
-
-
-@pytest.fixture
-def outcome(cli):
-    """The rules that fail, and the state of each namespace with a quota."""
-
-    def run(files, *arguments, **options):
-        report = cli("--format", "json", *arguments, files=files, **options).json
-        rules = sorted(each["rule"] for each in report["findings"] if each["severity"] != "note")
-        return rules, " ".join(row["state"] for row in report["coverage"])
-
-    return run
-
-
-@pytest.fixture
-def roles(cli):
-    def run(files):
-        listed = cli("coverage", "--files", "--format", "json", files=files).json["files"]
-        return {each["path"]: (each["role"], each["reason"]) for each in listed}
-
-    return run
-
-
-OVER, FITS, OWNED_UP = (["quota-exceeded"], "full"), ([], "full"), ([], "partial")
 
 
 @LAYOUTS
@@ -402,11 +360,6 @@ def test_a_workload_with_no_api_version_is_reported(outcome, layout):
 def test_a_folder_for_the_namespace_flux_system_is_no_entry_folder(outcome):
     files = {"flux/root.yaml": flux("root", "./apps"), "apps/flux-system/ks.yaml": flux("extra", "./extra")}
     assert outcome(files | {"apps/shop/all.yaml": quota() + app("ok", 2), "extra/web.yaml": WEB}) == OVER
-
-
-def git(*arguments, folder="."):
-    identity = ["-c", "user.name=t", "-c", "user.email=t@example.invalid", "-c", "protocol.file.allow=always"]
-    subprocess.run(["git", "-C", folder, *identity, *arguments], check=True, capture_output=True)
 
 
 @LAYOUTS

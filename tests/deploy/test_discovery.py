@@ -2,9 +2,12 @@ import io
 import subprocess
 import sys
 
-from fleets import app, causes, chart, find, gaps, landed, manifest, overlay, quota, resolve
+import pytest
+
+from fleets import app, application, causes, chart, find, gaps, landed, manifest, overlay, quota, resolve
 from quota_lint.config.definitions import load_definitions
 from quota_lint.config.project import open_project
+from quota_lint.deploy.discovery.conventions import Environments, words
 from quota_lint.deploy.stage import resolve_fleet
 from quota_lint.model.graph import Graph, Node, Relation
 from quota_lint.render.store import Store
@@ -166,3 +169,133 @@ from fleets import resolve
 print(len(resolve(pathlib.Path.cwd(), {{}}).clusters), "networkx" in sys.modules)
 """
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "1 False\n"
+
+
+@pytest.mark.parametrize(
+    ("folder", "is_counted"),
+    [
+        *((folder, False) for folder in (".github", "_examples", "apps/examples", "apps/old", "dev/docs", "docs")),
+        *((folder, True) for folder in ("apps/samples", "test", "testing")),
+    ],
+)
+def test_the_folders_that_a_name_leaves_out(repo, folder, is_counted):
+    fleet = resolve(repo, {f"{folder}/a.yaml": app("a"), "prod/b.yaml": app("b", "b"), "more/c.yaml": app("c", "c")})
+    assert bool(landed(fleet)) is is_counted
+
+
+@pytest.mark.parametrize(
+    ("paths", "expected"),
+    [
+        (["envs/web-dev"], {"dev"}),
+        (["apps/prod-eu", "apps/dev"], {"prod"}),
+        (["apps/prod-eu", "apps/web"], set()),
+        (["apps/web-prod", "apps/dev"], set()),
+    ],
+)
+def test_the_environment_of_a_path(paths, expected):
+    assert Environments(paths).of(paths[0]) == expected
+
+
+def test_a_name_has_no_empty_word():
+    assert words("./_base/") == {"base"}
+
+
+def test_the_outermost_name_that_leaves_a_folder_out_is_given_unless_an_inner_one_marks_an_example(repo):
+    files = {f"{folder}/a.yaml": app("a") for folder in ("k8s", "docs/old", "hack/examples")}
+    assert resolve(repo, files).left_out_by_name == ["docs", "hack/examples"]
+
+
+def test_a_name_above_a_given_path_leaves_nothing_out(repo):
+    files = {"examples/shop/a.yaml": app("a"), "k8s/b.yaml": app("b")}
+    assert list(landed(resolve(repo, files, "examples/shop", "k8s")).values()) == ["a b"]
+
+
+def test_an_example_is_left_out_beside_nothing_but_an_overlay(repo):
+    files = {"k8s/kustomization.yaml": overlay("a.yaml"), "k8s/a.yaml": app("a"), "examples/b.yaml": app("b")}
+    assert landed(resolve(repo, files)) == {"k8s": "a"}
+
+
+def test_a_base_of_examples_is_not_counted_beside_them(repo):
+    files = {"examples/one/kustomization.yaml": overlay("a.yaml"), "examples/one/a.yaml": app("a")}
+    files["examples/two/kustomization.yaml"] = overlay("../one", namePrefix="two-")
+    assert landed(resolve(repo, files)) == {"examples/two": "two-a"}
+
+
+def test_a_base_that_is_given_as_a_path_is_checked_by_itself_too(repo):
+    files = {"one/kustomization.yaml": overlay("a.yaml"), "one/a.yaml": app("a")}
+    files["two/kustomization.yaml"] = overlay("../one")
+    assert landed(resolve(repo, files, "one", "two")) == {"one": "a", "two": "a"}
+
+
+def test_the_base_of_a_ring_of_overlays_is_checked_with_a_note(repo):
+    files = {"a/kustomization.yaml": overlay("../b"), "b/kustomization.yaml": overlay("../a", "../c")}
+    fleet = resolve(repo, files | {"c/kustomization.yaml": overlay("web.yaml"), "c/web.yaml": app("web")})
+    assert (list(landed(fleet).values()), "base checked alone" in causes(fleet)) == (["web"], True)
+
+
+@pytest.mark.parametrize("pattern", ["vendor", "vendor/", "/vendor"])
+def test_only_a_path_that_is_excluded_itself_is_read_whole(repo, pattern):
+    files = {".quota-lint.yaml": f"exclude: [{pattern}, b.yaml]"}
+    files |= {f"{folder}/{name}.yaml": app(name) for folder in ("vendor", "own") for name in "ab"}
+    assert (landed(resolve(repo, files, "vendor")), landed(resolve(repo, {}, "own"))) == (
+        {"vendor": "a b"},
+        {"own": "a"},
+    )
+
+
+def test_the_top_folder_is_never_read_whole_for_being_excluded(repo):
+    files = {".quota-lint.yaml": "exclude: ['*', '!a.yaml']", "a.yaml": app("a"), "b.yaml": app("b")}
+    assert landed(resolve(repo, files)) == {".": "a"}
+
+
+def test_a_kustomization_that_only_mentions_flux_is_an_overlay(repo):
+    files = {"kustomization.yaml": "# for kustomize.toolkit.fluxcd.io\nresources: [a.yaml]\nnamePrefix: my-"}
+    assert landed(resolve(repo, files | {"a.yaml": app("a")})) == {".": "my-a"}
+
+
+def test_a_link_to_a_file_that_an_overlay_lists_is_not_counted_again(repo):
+    files = {
+        "k8s/kustomization.yaml": overlay("a.yaml", namePrefix="my-"),
+        "k8s/a.yaml": app("a"),
+        "b/b.yaml": app("b"),
+    }
+    write(repo, files)
+    (repo / "b/link.yaml").symlink_to("../k8s/a.yaml")
+    assert list(landed(resolve(repo, {})).values()) == ["b my-a"]
+
+
+def test_an_application_that_is_missing_from_a_list_of_others_is_switched_off(repo):
+    files = {f"argocd/{name}.yaml": application(name, name) for name in "ab"}
+    files |= {f"{name}/web.yaml": app(name) for name in "ab"} | {"argocd/kustomization.yaml": overlay("a.yaml")}
+    assert list(landed(resolve(repo, files)).values()) == ["a"]
+
+
+def test_an_application_among_the_examples_is_not_followed(repo):
+    files = {"examples/a.yaml": application("a", "web", "other"), "web/web.yaml": app("web", "")}
+    assert landed(resolve(repo, files), "other") == {}
+
+
+@needs("helm")
+def test_a_chart_of_applications_is_an_entry_point(repo):
+    files = chart("root", all=application("a", "web", to={"name": "main"})) | {"web/web.yaml": app("web", "")}
+    fleet = resolve(repo, files)
+    assert (landed(fleet), landed(fleet, "")) == ({"main": "web"}, {})
+
+
+@needs("helm")
+def test_nothing_within_a_chart_counts_alone_and_neither_does_a_library(repo):
+    files = chart("demo", all=app("web")) | chart("demo/charts/inner", all=app("{{ .Release.Name }}")) | chart("lib")
+    files |= {"lib/Chart.yaml": files["lib/Chart.yaml"] + "type: library", "demo/files/a.yaml": app("a")}
+    fleet = resolve(repo, files | {"demo/files/kustomization.yaml": overlay("a.yaml")})
+    assert (landed(fleet), causes(fleet)) == ({"demo": "demo web"}, [])
+
+
+@needs("helm")
+def test_a_chart_whose_own_file_is_broken_is_reported(repo):
+    assert len(gaps(resolve(repo, chart("demo", all=app("web")) | {"demo/Chart.yaml": "["}))) == 1
+
+
+@needs("helm")
+def test_a_manifest_beside_a_chart_is_no_part_of_it(repo):
+    files = chart("demo", all=app("web")) | {"demo/job.yaml": app("job"), "demo/more/values.yaml": app("more")}
+    assert list(landed(resolve(repo, files)).values()) == ["job more web"]

@@ -5,10 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from quota_lint.deploy.envsubst import ExpansionError, expand
+from quota_lint.model import limits
 
-VARIABLES = {"A": "a.b.c", "UP": "WORD", "EMPTY": "", "WIDE": "né", "SECRET": None}
+VARIABLES = {"A": "a.b.c", "UP": "WORD", "EMPTY": "", "WIDE": "né", "SECRET": None, "BACK": "-3", "OPEN": "[x"}
 MALFORMED = "${ ${A ${} ${A:0:-5} ${A/-} ${A//-} ${A^x} ${A#} ${A%} ${A:} ${A-x} ${A#a${UP}} ${SECRET[0]}"
-HALVED = ["${WIDE:0:2}", "${WIDE:2}", "${WIDE#??}"]
+HALVED = ["${WIDE:0:2}", "${WIDE:2}", "${WIDE#??}", "${WIDE#n*?}"]
 
 
 def lookup(name, has_default):
@@ -28,6 +29,13 @@ def lookup(name, has_default):
         ("${A#[!a]}|${A#[^a]}|${A#[a-c].}|${A#*}|${A#[}|${A%[bc]}", ".b.c|a.b.c|b.c|.b.c|a.b.c|a.b.c"),
         ("${A//./}|${A/#a/}|${A/./\\/}", "abc|a.b.c|a/b.c"),
         ("${WIDE:0:2}${WIDE:2}|${WIDE%?}", "né|n\ufffd"),
+        ("${UNSET:=a\\/b$$}", "a\\/b$$"),
+        ("${A:1:x}|${A:${BACK}}|${UP:${BACK}}|${OPEN:${BACK}}", "a.b.c|b.c|ORD|[x"),
+        ("${A:1:0}|${A:6:-1}|${A:9:-1}", "||"),
+        ("${A/#b/z}|${A/%b/z}|${A/%c/}|${A/%./z}", "a.b.c|a.b.c|a.b.c|a.b.c"),
+        ("${A#*b*}|${A#*.*c}|${A##*b*}|${A#x*}|${A#?????x*}", ".c|||a.b.c|a.b.c"),
+        ("${OPEN#[}|${A#[^b]}|${UP#[A-Z]}|${OPEN#[^a]}|${A#[a]}", "[x|.b.c|ORD|x|.b.c"),
+        ("${WIDE##??}|${WIDE#né}|${WIDE##*}", "||"),
         ("${SECRET:=x} ${UNSET:=${SECRET}} ${A:=${SECRET}}", "${SECRET:=x} ${UNSET:=${SECRET}} a.b.c"),
     ],
 )
@@ -39,6 +47,31 @@ def test_flux_variables(text, expected):
 def test_malformed_flux_variables(text):
     with pytest.raises(ExpansionError):
         expand(text, lookup)
+
+
+@pytest.mark.parametrize(
+    ("within", "past"),
+    [
+        ("${A}${A}", "${A}${A}${UP}"),
+        ("${UNSET:=${A}${A}}", "${SECRET:=${A}${A}${UP}}"),
+        ("${A//./--}", "${SECRET:=${A//./------}}"),
+        ("${A#a?}", "${A#a??}"),
+    ],
+)
+def test_the_size_of_an_expansion_is_limited(monkeypatch, within, past):
+    monkeypatch.setattr(limits, "FILE_BYTES", 10)
+    assert expand(within, lookup)
+    with pytest.raises(ExpansionError, match="more than the limit"):
+        expand(past, lookup)
+
+
+def test_nesting_is_limited():
+    def nested(depth):
+        return "${UNSET:=" * depth + "${A}" + "}" * depth
+
+    assert expand(nested(limits.NESTING), lookup) == "a.b.c"
+    with pytest.raises(ExpansionError, match="nested deeper"):
+        expand(nested(limits.NESTING + 1), lookup)
 
 
 @settings(derandomize=True, database=None, max_examples=300, deadline=None)

@@ -1,6 +1,20 @@
 import pytest
 
-from fleets import app, causes, chart, config_map, flux, gaps, landed, limit_range, manifest, overlay, quota, resolve
+from fleets import (
+    app,
+    application,
+    causes,
+    chart,
+    config_map,
+    flux,
+    gaps,
+    landed,
+    limit_range,
+    manifest,
+    overlay,
+    quota,
+    resolve,
+)
 from support import needs
 
 
@@ -269,3 +283,159 @@ def test_an_app_that_is_commented_out_is_not_followed_where_no_folder_names_a_cl
         files[f"apps/{name}/ks.yaml"] = flux(name, f"./apps/{name}/app")
         files[f"apps/{name}/app/app.yaml"] = app(name)
     assert list(landed(resolve(repo, files)).values()) == ["one quota"]
+
+
+def claim(name="data"):
+    return manifest("v1", "PersistentVolumeClaim", name, "shop")
+
+
+@pytest.mark.parametrize(("shared", "count"), [(claim(), 2), (config_map("common", "shop"), 1)])
+def test_overlays_that_hold_only_claims_are_alternatives_if_they_share_one(repo, shared, count):
+    files = kustomized({"blue/all.yaml": shared + claim("b"), "green/all.yaml": shared + claim("g")})
+    assert len(landed(resolve(repo, files))) == count
+
+
+def test_plain_files_that_repeat_a_claim_are_summed(repo):
+    assert landed(resolve(repo, {"a.yaml": claim() + claim("a"), "b.yaml": claim() + claim("b")})) == {".": "a b data"}
+
+
+def test_jobs_with_generated_names_make_no_alternatives(repo):
+    job = "apiVersion: batch/v1\nkind: Job\nmetadata: {generateName: run-, namespace: shop}\nspec: {parallelism: %d}"
+    fleet = resolve(repo, {"a/job.yaml": job % 1, "b/job.yaml": job % 2, "platform/quota.yaml": quota()})
+    assert ([len(cluster.namespaces["shop"]) for cluster in fleet.clusters], causes(fleet)) == ([3], [])
+
+
+def test_classes_go_with_each_namespace_of_their_folder_and_other_cluster_objects_stay(folders):
+    wide = manifest("scheduling.k8s.io/v1", "PriorityClass", "high") + manifest("v1", "Namespace", "spare")
+    wide += manifest("rbac.authorization.k8s.io/v1", "ClusterRole", "shop")
+    fleet = folders({"platform": quota() + wide, "apps": app("web")})
+    found = {cluster.name: sorted(one.name for one in cluster.cluster_scoped) for cluster in fleet.clusters}
+    assert found == {"apps": ["high"], "platform": ["high", "shop", "spare"]}
+
+
+def test_each_gap_of_a_folder_follows_its_own_namespace(repo):
+    files = {f"apps/{name}.yaml": app(name, name) + "a: [" for name in ("one", "two")}
+    files |= {"apps/both.yaml": app("a", "one") + app("b", "two") + "a: ["}
+    fleet = resolve(repo, files | {"web/all.yaml": quota("q", "one") + app("web", "one")})
+    found = {each.name: {(gap.origin.path, *gap.namespaces) for gap in each.gaps} for each in fleet.clusters}
+    assert found == {
+        "web": {("apps/one.yaml", "one"), ("apps/both.yaml", "one")},
+        "apps": {("apps/two.yaml", "two"), ("apps/both.yaml", "two")},
+    }
+
+
+def service(kind, port):
+    return manifest("v1", "Service", "web", "shop", spec={"type": kind, "ports": [{"port": port}]})
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "matters"),
+    [
+        (service("ClusterIP", 1), service("ClusterIP", 2), False),
+        (service("LoadBalancer", 1), service("ClusterIP", 1), True),
+        (*(manifest("networking.k8s.io/v1", "Ingress", "web", "shop", spec={"a": n}) for n in (1, 2)), False),
+        (*(manifest("v1", "PersistentVolumeClaim", "web", "shop", spec={"a": n}) for n in (1, 2)), True),
+        (app("web"), manifest("apps/v1", "Deployment", "web", "shop", spec=[1]), False),
+    ],
+)
+def test_an_object_that_is_deployed_twice_is_a_gap_if_a_quota_may_see_a_difference(repo, one, other, matters):
+    entry = {"clusters/prod/apps.yaml": flux("a", "./a") + flux("b", "./b")}
+    fleet = resolve(repo, entry | {"a/all.yaml": one, "b/all.yaml": other})
+    told = [("a and b both deploy", False)] * matters
+    assert [(gap.message[:19], gap.hides_defaults) for gap in gaps(fleet)] == told
+
+
+def test_a_folder_runs_workloads_only_in_the_namespaces_that_they_name(folders):
+    contents = {"platform": quota() + app("agent", "ops"), "blue": app("web"), "green": app("web")}
+    fleet = folders(contents | {"more": limit_range() + app("agent", "ops")})
+    assert landed(fleet) == {"blue": "limits quota web", "green": "limits quota web"}
+
+
+def test_a_folder_that_cannot_be_read_is_an_alternative_like_any_other(repo):
+    files = {"envs/dev/web.yaml": app("web") + "a: [", "envs/prod/web.yaml": app("web"), "platform/quota.yaml": quota()}
+    assert landed(resolve(repo, files)) == {"envs/dev": "quota", "envs/prod": "quota web"}
+
+
+def test_a_template_beside_a_loose_quota_leaves_it_loose(repo):
+    files = {"clusters/prod/web.yaml": flux("web", "./web"), "web/web.yaml": app("web")}
+    files |= {"platform/quota.yaml": quota(), "platform/job.yaml.tpl": app("job")}
+    files |= {"clusters/main/web.yaml": files["clusters/prod/web.yaml"]}
+    assert landed(resolve(repo, files)) == {"clusters/main": "quota web", "clusters/prod": "quota web"}
+
+
+def test_a_quota_meets_what_it_counts_where_nothing_runs(folders):
+    assert landed(folders({"platform": quota(), "data": claim()})) == {"data": "data quota"}
+
+
+def test_a_quota_in_a_broken_file_reaches_the_workloads_of_other_folders(repo):
+    fleet = resolve(repo, {"platform/quota.yaml": quota() + "a: [", "apps/web.yaml": app("web")})
+    assert [(len(cluster.gaps), list(cluster.namespaces)) for cluster in fleet.clusters] == [(1, ["shop"])]
+
+
+def test_the_name_of_a_cluster_gives_its_environment_before_its_paths_do(repo):
+    files = {f"clusters/{name}/apps.yaml": flux("apps", "./envs/prod") for name in ("web-stage", "other")}
+    files |= {"envs/prod/web.yaml": app("web"), "quotas/prod/all.yaml": quota()}
+    assert landed(resolve(repo, files)) == {"clusters/other": "quota web", "clusters/web-stage": "web"}
+
+
+def test_a_folder_with_its_own_quota_is_not_summed_with_a_deployed_one_that_caps_other_keys(repo):
+    files = {"argocd/shop.yaml": application("shop", "shop"), "shop/all.yaml": quota() + app("web")}
+    fleet = resolve(
+        repo, files | {"lab/all.yaml": capping("cpu", hard={"cpu": 1}) + app("lab"), "tools/a.yaml": claim()}
+    )
+    assert (landed(fleet)["argocd"], "web" in landed(fleet)["lab"]) == ("data quota web", False)
+
+
+def test_a_cluster_wide_quota_of_a_cluster_counts_workloads_that_are_applied_by_hand(repo):
+    wide = manifest("quota.openshift.io/v1", "ClusterResourceQuota", "wide")
+    files = {"clusters/prod/apps.yaml": flux("apps", "./apps"), "apps/all.yaml": wide + app("web")}
+    assert landed(resolve(repo, files | {"tools/debug.yaml": app("debug")})) == {"clusters/prod": "debug web"}
+
+
+@pytest.mark.parametrize(("layout", "expected"), [(dict, "debug quota web"), (kustomized, "quota web")])
+def test_an_overlay_with_a_quota_and_no_namespace_takes_in_no_workloads(repo, layout, expected):
+    files = layout({"app/all.yaml": quota(namespace="") + app("web", "")}) | {"tools/debug.yaml": app("debug", "")}
+    assert landed(resolve(repo, files), "")["app"] == expected
+
+
+def test_what_is_deployed_with_a_quota_and_no_namespace_takes_in_no_workloads(repo):
+    files = {"argocd/app.yaml": application("app", "app", ""), "app/all.yaml": quota(namespace="") + app("web", "")}
+    files |= {"argocd2/more.yaml": application("more", "more", ""), "more/all.yaml": app("more", "")}
+    assert landed(resolve(repo, files), "") == {"argocd": "quota web", "argocd2": "more"}
+
+
+@needs("helm")
+def test_a_chart_with_no_namespace_meets_a_loose_quota(repo):
+    files = chart("web", all=app("web", "")) | {"quotas/all.yaml": quota(namespace="")}
+    assert landed(resolve(repo, files), "") == {"web": "quota web"}
+
+
+@needs("helm")
+def test_a_chart_with_a_quota_alone_is_for_the_workloads_of_others(repo):
+    files = chart("platform", all=quota(namespace="")) | {"k8s/all.yaml": app("web", "") + limit_range(namespace="")}
+    assert list(landed(resolve(repo, files), "").values()) == ["limits quota web"]
+
+
+@needs("helm")
+def test_a_chart_that_repeats_one_of_several_workloads_is_an_alternative(repo):
+    files = chart("shop", all=app("shop-web")) | {"k8s/all.yaml": quota() + app("web") + app("db")}
+    assert landed(resolve(repo, files)) == {"k8s": "db quota web", "shop": "quota shop-web"}
+
+
+@needs("helm")
+def test_a_chart_that_is_deployed_is_summed_whatever_its_workloads_are_called(repo):
+    files = chart("shop", all=app("shop-web")) | {"argocd/shop.yaml": application("shop", "shop")}
+    files |= {"more/web.yaml": application("web", "web"), "web/all.yaml": quota() + app("web")}
+    assert list(landed(resolve(repo, files)).values()) == ["quota shop-web web"]
+
+
+@pytest.mark.parametrize(("own", "base"), [(dict, kustomized), (kustomized, dict)])
+def test_a_folder_named_base_is_summed_unless_both_are_overlays(repo, own, base):
+    files = own({"shop/all.yaml": quota() + app("web")}) | base({"extras/base/all.yaml": app("extra")})
+    assert list(landed(resolve(repo, files)).values()) == ["extra quota web"]
+
+
+@pytest.mark.parametrize("held", [limit_range(), capping("cpu", hard={"cpu": 1}) + app("extra")])
+def test_a_base_with_a_quota_or_only_defaults_joins_a_complete_overlay(repo, held):
+    files = kustomized({"shop/all.yaml": quota() + app("web"), "extras/base/all.yaml": held, "db/all.yaml": app("db")})
+    assert len(landed(resolve(repo, files))) == 1

@@ -26,3 +26,21 @@ def test_a_change_to_a_file_that_a_plugin_names_is_seen(entry, tmp_path):
         3,
         2,
     ]
+
+
+@pytest.mark.parametrize(
+    ("before", "now"),
+    [
+        ({"base/kustomization.yaml": "resources: []"}, {"base/kustomization.yml": "resources: [../web.yaml]"}),
+        (
+            {"base/kustomization.yaml": "resources: []"},
+            {"base/kustomization.yaml": "resources: []", "base/Kustomization": ""},
+        ),
+    ],
+)
+def test_a_kustomization_under_another_name_is_seen(before, now, tmp_path):
+    files = {"kustomization.yaml": "resources: [base]", "web.yaml": WEB % 1}
+    current = Reader(WorkTree(write(tmp_path / "now", files | now)))
+    earlier = EarlierReader(WorkTree(write(tmp_path / "before", files | before)), current)
+    build = builder()
+    assert (build(earlier, "."), any(build(current, "."))) == (([], []), True)

@@ -76,3 +76,24 @@ def test_a_broken_file_is_an_error_and_the_others_are_checked(cli):
     assert "error[unreadable-input]" in ran.out
     assert "shop/values-dev.yaml:2" in ran.out
     assert "needs pods 21 of 20" in ran.out
+
+
+def test_defaults_that_no_environment_completes_are_a_gap(cli):
+    files = {path: "name: web" if "values" in path else text for path, text in WITH_QUOTA.items()}
+    rows = cli("--format", "json", files=files).json["coverage"]
+    assert {row["cluster"]: row["state"] for row in rows} == dict.fromkeys(PODS, "partial")
+
+
+def test_defaults_that_are_broken_are_reported_though_each_environment_renders(cli):
+    files = WITH_QUOTA | {"shop/values.yaml": "{name: web, count: '['}"}
+    assert "error[unreadable-input]" in cli(files=files).out
+
+
+def test_an_exclusion_of_something_else_and_a_folder_change_nothing(pods):
+    assert pods(WITH_QUOTA | {".quota-lint.yaml": "exclude: [vendor]", "shop/values-eu.yaml/notes.md": ""}) == PODS
+
+
+def test_a_file_that_the_chart_cannot_be_rendered_with_is_unread(cli):
+    files = WITH_QUOTA | {"shop/values-dev.yaml": "count: '['"}
+    listed = cli("coverage", "--files", "--format", "json", files=files).json["files"]
+    assert [each["path"] for each in listed if each["role"] != "counted"] == ["shop/values-dev.yaml"]

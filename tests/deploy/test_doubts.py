@@ -1,0 +1,94 @@
+"""What is not counted in a namespace, and may land there all the same."""
+
+import pytest
+
+from fleets import application, chart, flux, gaps, manifest, overlay, resolve
+from layouts import FITS, OWNED_UP, PLAIN, WEB, app, quota
+from support import needs
+
+BARE = app("web", 3, "")
+SERVICE = manifest("v1", "Service", "web", "shop")
+TWO = {"a/all.yaml": quota("a") + app("a", 1, "a"), "b/all.yaml": quota("b") + app("b", 1, "b")}
+
+
+def as_overlay(folder, text, **fields):
+    return {f"{folder}/kustomization.yaml": overlay("all.yaml", **fields), f"{folder}/all.yaml": text}
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"old/a.yaml": manifest("v1", "ConfigMap", "a", "shop")}, FITS),
+        ({"old/a.yaml": manifest("v1", "PersistentVolumeClaim", "a", "shop")}, OWNED_UP),
+        ({"old/a.yaml": SERVICE}, FITS),
+        ({"old/a.yaml": SERVICE + WEB}, OWNED_UP),
+        ({"old/a.yaml": flux("a", "./a").replace("namespace: flux-system", "namespace: shop")}, FITS),
+        ({"old/a.yaml": app("ok") + WEB}, OWNED_UP),
+        (as_overlay("old", app("ok") + WEB), FITS),
+        (as_overlay("old", WEB), OWNED_UP),
+        ({"old/a.yaml": quota() + WEB}, FITS),
+        ({"old/a.yaml.tpl": WEB}, OWNED_UP),
+        ({"old/a.yaml.tpl": manifest("v1", "Secret", "a", "shop")}, FITS),
+        (as_overlay("old", SERVICE, resource=[]), OWNED_UP),
+    ],
+)
+def test_what_a_folder_that_is_left_out_must_hold_to_leave_a_namespace_partial(outcome, files, expected):
+    assert outcome(PLAIN | files) == expected
+
+
+@pytest.mark.parametrize(("folder", "expected"), [("dev", FITS), ("prod", OWNED_UP)])
+def test_what_is_left_out_for_another_environment_leaves_no_doubt(outcome, folder, expected):
+    assert outcome({"envs/prod/all.yaml": quota() + app("ok"), f"old/{folder}/web.yaml": WEB}) == expected
+
+
+def test_what_is_left_out_hides_no_defaults(repo):
+    assert [gap.hides_defaults for gap in gaps(resolve(repo, PLAIN | {"old/web.yaml": WEB}))] == [False]
+
+
+def test_what_is_left_out_may_meet_a_quota_that_spans_namespaces(outcome):
+    spec = {"selector": {"labels": {"matchLabels": {"a": "b"}}}, "quota": {"hard": {"pods": 4}}}
+    wide = manifest("quota.openshift.io/v1", "ClusterResourceQuota", "wide", spec=spec)
+    namespace = manifest("v1", "Namespace", "shop").replace("metadata:", "metadata:\n  labels: {a: b}")
+    assert outcome({"k8s/all.yaml": wide + namespace + app("ok")}) == FITS
+    assert outcome({"old/web.yaml": WEB}) == OWNED_UP
+
+
+def test_piped_input_with_no_namespace_may_go_under_any_quota(outcome):
+    assert outcome(TWO, "-", ".", stdin=BARE) == ([], "partial partial")
+
+
+def test_what_names_no_namespace_in_a_stated_cluster_may_go_under_any_of_its_quotas(outcome):
+    config = {".quota-lint.yaml": "clusters: {main: {paths: [a, b, web]}}"}
+    assert outcome(TWO | config | {"web/web.yaml": BARE}) == ([], "partial partial")
+
+
+def test_what_a_deployer_sends_to_no_namespace_is_not_applied_by_hand(outcome):
+    files = {"argocd/web.yaml": application("web", "k8s/web", "", to={"name": "other"}), "k8s/web/web.yaml": BARE}
+    assert outcome(PLAIN | files) == FITS
+
+
+def test_what_names_no_namespace_may_be_what_the_only_quota_is_for(outcome):
+    assert outcome({"quotas/quota.yaml": quota(), "web/web.yaml": BARE}) == OWNED_UP
+
+
+def test_what_names_no_namespace_and_has_its_own_quota_leaves_no_doubt(outcome):
+    assert outcome(PLAIN | {"k8s/lab/quota.yaml": quota(""), "k8s/lab/web/web.yaml": BARE}) == ([], "full full")
+
+
+@needs("helm")
+@pytest.mark.parametrize("folder", ["k8s/", ""])
+def test_a_chart_goes_neither_to_default_nor_to_a_quota_at_the_top(outcome, folder):
+    files = {f"{folder}all.yaml": quota("default") + app("ok", 1, "default")}
+    assert outcome(files | chart("charts/web", all=BARE)) == FITS
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"k8s/caps/all.yaml": quota(), "far/ok.yaml": app("ok")}, OWNED_UP),
+        ({"k8s/caps/all.yaml": quota() + app("ok")}, FITS),
+        ({"caps/all.yaml": quota(), "far/ok.yaml": app("ok")}, FITS),
+    ],
+)
+def test_a_folder_of_quotas_alone_is_for_its_siblings_unless_it_is_at_the_top(outcome, files, expected):
+    assert outcome(files | {"k8s/web/web.yaml": BARE}) == expected

@@ -2,6 +2,7 @@
 
 import pytest
 
+from fleets import application, application_set, application_spec
 from manifests import container, documents, manifest, quota, rules, template, workload
 from quota_lint.config.project import open_project
 from quota_lint.pipeline import analyse
@@ -78,3 +79,21 @@ def test_a_policy_that_only_validates_is_not_lent_to_other_folders(written, is_l
     write(repo, {"policies/p.yaml": written, "apps/web.yaml": BARE})
     clusters = {each.name: each for each in analyse(open_project(["."])).fleet.clusters}
     assert ("policies" in clusters["apps"].paths) is is_lent
+
+
+SHOP = {"apps/all.yaml": text(quota({"cpu": "9"})) + "---\n" + BARE}
+TO_EAST = {"argocd/apps.yaml": application("apps", "apps", to={"name": "east"})}
+EVERYWHERE = application_set([{"clusters": {}}], "p", application_spec("policies", to={"server": "{{server}}"}))
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        (TO_EAST | {"platform/set.yaml": EVERYWHERE}, []),
+        (TO_EAST | {"policies/quota.yaml": text(quota({"pods": "9"}))}, ["undeclared-quota-key"]),
+        ({"policies/web.yaml": BARE}, ["undeclared-quota-key"]),
+    ],
+    ids=["sent everywhere", "by hand beside a cluster", "in an alternative"],
+)
+def test_which_mutations_reach_another_folder(findings, files, expected):
+    assert rules(findings(SHOP | {"policies/p.yaml": MUTATING} | files)) == expected

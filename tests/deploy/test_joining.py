@@ -347,7 +347,7 @@ def test_an_object_that_is_deployed_twice_is_a_gap_if_a_quota_may_see_a_differen
 
 def test_a_folder_runs_workloads_only_in_the_namespaces_that_they_name(folders):
     contents = {"platform": quota() + app("agent", "ops"), "blue": app("web"), "green": app("web")}
-    fleet = folders(contents | {"more": limit_range() + app("agent", "ops")})
+    fleet = folders(contents | {"more": limit_range() + app("other", "ops")})
     assert landed(fleet) == {"blue": "limits quota web", "green": "limits quota web"}
 
 

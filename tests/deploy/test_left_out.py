@@ -1,8 +1,10 @@
 """What becomes of the paths that no GitOps tool reaches."""
 
+import pytest
 
-from fleets import application, chart, flux, manifest, overlay
-from layouts import FITS, FLUX, OWNED_UP, PLAIN, WEB, app, quota
+from fleets import URL, application, chart, flux, gaps, landed, manifest, overlay, resolve
+from layouts import ARGO, FITS, FLUX, OVER, OVERLAY, OWNED_UP, PLAIN, WEB, app, git, quota
+from quota_lint.model.causes import Cause
 from support import needs, write
 
 BARE = app("web", 3, "")
@@ -19,8 +21,10 @@ def test_what_names_no_namespace_stays_out_of_a_deployed_quota_that_names_none(o
     assert (outcome(files), roles({})["tools/web.yaml"][0]) == (FITS, "left-out")
 
 
-def test_a_broken_deployer_that_nothing_lists_is_reported(outcome):
-    assert outcome(FLUX | {"spare/more.yaml": flux("more", "./more") + "a: ["})[0] == ["unreadable-input"]
+def test_a_broken_deployer_that_nothing_lists_is_reported(findings):
+    assert [each["path"] for each in findings(FLUX | {"spare/more.yaml": flux("more", "./more") + "a: ["})] == [
+        "spare/more.yaml"
+    ]
 
 
 def test_an_overlay_that_a_deployer_covers_is_not_applied_by_hand(outcome):
@@ -49,3 +53,191 @@ def test_the_namespace_that_was_assumed_is_told(cli):
 @needs("helm")
 def test_a_broken_chart_with_a_quota_fails_the_run(outcome):
     assert outcome(chart("web", all=quota() + WEB + "{{ end }}"))[0] == ["unreadable-input"]
+
+
+def as_overlay(folder, text):
+    return {f"{folder}/kustomization.yaml": overlay("all.yaml"), f"{folder}/all.yaml": text}
+
+
+def patch(name="ok", namespace="shop", **spec):
+    return manifest("apps/v1", "Deployment", name, namespace, spec={"replicas": 9, **spec})
+
+
+def pod_of(*containers):
+    return {"spec": {"containers": containers}}
+
+
+@pytest.mark.parametrize("layout", [PLAIN, OVERLAY, ARGO, FLUX], ids=["plain", "overlay", "argo", "flux"])
+@pytest.mark.parametrize("paths", [("-", "."), ("apps/web.yaml", "."), (".", "tools/web.yaml")])
+def test_what_is_given_with_no_namespace_lands_with_the_only_quota(outcome, layout, paths):
+    files = {path: BARE for path in paths if path.endswith(".yaml")}
+    assert outcome(layout | files | as_overlay("other", app("a", 1, "other")), *paths, stdin=BARE) == OVER
+
+
+@pytest.mark.parametrize("paths", [("a/web.yaml", "b/all.yaml"), ("b/all.yaml", "a/web.yaml")])
+def test_the_order_of_given_files_decides_nothing(outcome, paths):
+    assert outcome({"a/web.yaml": BARE, "b/all.yaml": quota() + app("ok", 2)}, *paths) == OVER
+
+
+def test_a_folder_may_hold_nothing_but_alternatives(outcome):
+    assert outcome({"a.yaml": quota() + WEB, "b.yaml": quota() + WEB}) == ([], "full full")
+
+
+@pytest.mark.parametrize("is_built", [False, True])
+def test_in_a_stated_cluster_what_names_no_namespace_lands_with_the_quota_of_its_folder(outcome, is_built):
+    files = {".quota-lint.yaml": "clusters: {main: {paths: [a, b]}}"}
+    for name in "ab":
+        text = quota(name) + app("ok", 2, name)
+        files |= as_overlay(name, text + BARE) if is_built else {f"{name}/all.yaml": text, f"{name}/web.yaml": BARE}
+    assert outcome(files) == (["quota-exceeded"] * 2, "full full")
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"k8s/all.yaml": quota("") + app("agent", 1, "kube-system")},
+        {"k8s/all.yaml": quota("") + manifest("v1", "ConfigMap", "a", "shop")},
+        as_overlay("k8s", quota("") + WEB),
+    ],
+)
+def test_a_quota_with_no_namespace_takes_only_that_of_a_plain_app(cli, files):
+    assert [row["namespace"] for row in cli("--format", "json", files=files).json["coverage"]] == [""]
+
+
+@needs("helm")
+@pytest.mark.parametrize(("folder", "expected"), [("k8s/web", OVER), ("old/web", OWNED_UP)])
+def test_a_chart_is_left_out_only_for_its_name(outcome, folder, expected):
+    assert outcome(ARGO | chart(folder, all=WEB)) == expected
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"k8s/ok.yaml.tpl": app("ok", "${COUNT}")}, FITS),
+        ({"k8s/web.yaml": WEB, "k8s/web": "kubectl apply --kind -f web.yaml"}, OVER),
+        ({"base/web.yaml": WEB}, OVER),
+        (as_overlay("base", WEB), OVER),
+        ({"patches/ok.yaml": app("ok", 9)}, FITS),
+        ({"spare/ok.yaml": patch(template=pod_of({"name": "c"}))}, FITS),
+    ],
+)
+def test_templates_bases_and_patches_beside_plain_files(outcome, files, expected):
+    assert outcome(PLAIN | files) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        patch() + patch("other"),
+        patch() + app("more"),
+        patch(namespace="other"),
+        patch(template=pod_of({"name": "a"}, {"name": "c", "image": "c"})),
+        manifest("apps/v1", "Deployment", "ok", "shop", spec=[1]),
+    ],
+)
+def test_a_file_is_a_patch_only_if_each_workload_is_one_and_has_its_target(roles, text):
+    assert roles(PLAIN | {"k8s/more.yaml": app("more"), "spare/ok.yaml": text})["spare/ok.yaml"][0] == "counted"
+
+
+@pytest.mark.parametrize(
+    ("files", "role"),
+    [
+        (FLUX | as_overlay("base", quota("a") + app("a", 1, "a")), "left-out"),
+        (FLUX | as_overlay("base", quota("a")), "counted"),
+        (FLUX | {"base/all.yaml": quota("a") + app("a", 1, "a")}, "counted"),
+        (OVERLAY | as_overlay("base", quota("")), "left-out"),
+        (OVERLAY | as_overlay("base", quota("a")), "counted"),
+        (PLAIN | as_overlay("base", quota("")), "counted"),
+    ],
+)
+def test_a_base_with_a_quota_counts_unless_it_is_only_a_model(roles, files, role):
+    assert roles(files)["base/all.yaml"][0] == role
+
+
+def test_a_folder_beneath_an_overlay_is_checked_whole_if_it_has_a_quota(outcome):
+    files = {"k8s/lab/quota.yaml": quota("lab"), "k8s/lab/web.yaml": app("web", 5, "lab")}
+    assert outcome(OVERLAY | files) == (["quota-exceeded"], "full full")
+
+
+def test_a_policy_that_generates_nothing_is_no_quota_of_its_folder(outcome):
+    policy = manifest("kyverno.io/v1", "ClusterPolicy", "p", spec={"rules": []})
+    assert outcome(OVERLAY | {"k8s/lab/policy.yaml": policy, "k8s/lab/web.yaml": WEB}) == OWNED_UP
+
+
+def test_a_file_whose_namespace_is_a_variable_is_read_beside_a_deployer(outcome):
+    config = {".quota-lint.yaml": "variables: {TEAM: shop}"}
+    assert outcome(FLUX | config | {"tools/web.yaml": app("web", 3, "${TEAM}")}) == OVER
+
+
+@pytest.mark.parametrize("folder", ["k8s", "."])
+def test_a_quota_that_an_application_excludes_is_left_out(roles, folder):
+    git("init")
+    git("remote", "add", "origin", URL)
+    shop = application("shop", folder, directory={"exclude": "big.yaml"})
+    found = roles({"argocd/shop.yaml": shop, f"{folder}/ok.yaml": app("ok"), f"{folder}/big.yaml": quota("big")})
+    assert found[f"{folder}/big.yaml".removeprefix("./")] == (
+        "left-out",
+        f"Flux or Argo CD deploys {folder} without it",
+    )
+
+
+@pytest.mark.parametrize("entry", ["./", "..", "ks.yaml"])
+def test_a_comment_switches_off_no_more_than_it_names(outcome, roles, entry):
+    files = {"k8s/kustomization.yaml": f"resources: [quota.yaml, ok.yaml]\n# - {entry}", "k8s/web.yaml": WEB}
+    assert outcome(FLUX | files | {"k8s/ks.yaml": flux("more", "./k8s")}) == OWNED_UP
+
+
+def test_each_base_of_failed_overlays_is_checked_once_and_no_component_is(repo):
+    files = as_overlay("base", quota() + WEB) | {"middle/kustomization.yaml": overlay("../base", "gone.yaml")}
+    files |= as_overlay("extra", app("extra")) | {"extra/kustomization.yaml": overlay("all.yaml", kind="Component")}
+    files |= as_overlay("shared", app("shared"))
+    files |= {f"{name}/kustomization.yaml": overlay("../middle", "../shared", components=["../extra"]) for name in "ab"}
+    assert list(landed(resolve(repo, files)).values()) == ["cap shared web"]
+
+
+def test_a_quota_that_is_left_out_gets_a_note_and_a_limit_range_does_not(findings):
+    files = {
+        "k8s/web.yaml": WEB,
+        "old/quota.yaml": quota(),
+        "old/limits.yaml": manifest("v1", "LimitRange", "l", "shop"),
+    }
+    assert [each["path"] for each in findings(files)] == ["old/quota.yaml"]
+
+
+def test_a_class_is_known_as_it_is_deployed_and_not_as_it_is_written(repo):
+    written = manifest("scheduling.k8s.io/v1", "PriorityClass", "high", value=1)
+    patches = [{"patch": manifest("scheduling.k8s.io/v1", "PriorityClass", "high", value=2)}]
+    files = {
+        "kustomization.yaml": overlay("all.yaml", patches=patches),
+        "all.yaml": written + manifest("v1", "Namespace", "a"),
+    }
+    assert [[one.body["value"] for one in each] for each in resolve(repo, files).library.values()] == [[2]]
+
+
+OUTSIDE = {"apps/web.yaml": WEB, "quotas/all.yaml": quota()}
+NAMED, ANY = "has a quota in quotas/all.yaml", "may apply"
+
+
+@pytest.mark.parametrize(
+    ("files", "told"),
+    [
+        (OUTSIDE, NAMED),
+        (OUTSIDE | {"apps/web.yaml": manifest("v1", "ConfigMap", "a", "shop")}, None),
+        (OUTSIDE | {"quotas/all.yaml": quota("other") + app("ok")}, ANY),
+        ({"apps/web.yaml": BARE, "quotas/all.yaml": quota("")}, ANY),
+        ({"apps/web.yaml": WEB + quota("a"), "quotas/all.yaml": quota("other")}, None),
+        ({"apps/envs/dev/web.yaml": WEB, "apps/envs/dev/a.yaml": "", "envs/prod/all.yaml": quota()}, ANY),
+        ({"apps/web.yaml": WEB, "more/web.yaml": WEB}, None),
+        ({"apps/web.yaml": WEB} | chart("web", all=WEB) | chart("examples/a", all=quota()), None),
+    ],
+)
+def test_what_a_path_is_told_of_the_quotas_outside_it(repo, files, told):
+    git("init")
+    found = [gap for gap in gaps(resolve(repo, files, "apps")) if gap.cause is Cause.QUOTA_OUTSIDE_PATH]
+    assert [told in gap.message for gap in found] == [True] * bool(told)
+
+
+def test_piped_input_alone_is_told_of_no_quota_outside(outcome):
+    git("init")
+    assert outcome(OUTSIDE, "-", stdin=WEB) == ([], "")
+    assert outcome({}, "-", "apps", stdin=app("ok")) == OWNED_UP

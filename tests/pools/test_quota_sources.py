@@ -28,6 +28,10 @@ def caps(team):
     return {each["namespace"]: {key: at["hard"] for key, at in each["keys"].items() if at["hard"]} for each in quotas}
 
 
+def states(team):
+    return {each["namespace"]: each["state"] for each in team.run("--format", "json").json["coverage"]}
+
+
 def gold_and_plain(team):
     return team.namespace("gold", labels={"tier": "gold", "pods": "7"}), team.namespace("plain")
 
@@ -75,6 +79,53 @@ def test_a_quota_is_cloned(team, generate):
     assert caps(team(kyverno(generate), team.namespace("gold"), hard="pods: 5"))["gold"] == {"pods": "5"}
 
 
+@pytest.mark.parametrize(
+    "clone",
+    [
+        "kind: ResourceQuota, name: q, clone: {namespace: models, name: large}",
+        "cloneList: {namespace: models, kinds: [v1/ResourceQuota], selector: {matchLabels: {copy: 'yes'}}}",
+    ],
+)
+def test_only_the_quota_that_a_rule_names_is_cloned(team, clone):
+    models = [
+        team.object(f"/ResourceQuota {name}", f"hard: {{pods: {pods}}}", namespace, labels={"copy": copy})
+        for name, namespace, pods, copy in (
+            ("other", "far", 1, "yes"),
+            ("small", "models", 2, "no"),
+            ("large", "models", 3, "yes"),
+        )
+    ]
+    team(kyverno(f"namespace: gold, {clone}"), *models, team.namespace("gold"), hard="")
+    assert [each["keys"]["pods"]["hard"] for each in team.budgets if each["namespace"] == "gold"] == ["3"]
+
+
+def test_a_rule_generates_a_quota_for_each_item_of_a_list(team):
+    each = THREE_PODS.replace("request.object.metadata.name", "element")
+    namespace = team.namespace() | {"spec": {"finalizers": ["a", "b"]}}
+    team(kyverno(f"foreach: [{{list: request.object.spec.finalizers, {each}}}]"), namespace, hard="")
+    assert caps(team) == {"a": {"pods": "3"}, "b": {"pods": "3"}}
+
+
+@pytest.mark.parametrize(("kind", "reached"), [("Deployment", ["team"]), ("Namespace", [])])
+def test_a_namespaced_policy_sees_only_the_objects_of_its_namespace(team, kind, reached):
+    _, spec, _ = kyverno(
+        THREE_PODS.replace("metadata.name", "metadata.namespace"), NAMESPACES.replace("Namespace", kind)
+    )
+    team(("kyverno.io/Policy p", spec), team.namespace(), team.web(), team.web("other"), hard="")
+    assert (list(caps(team)), "selects no namespace" in team.notes) == (reached, not reached)
+
+
+def test_defaults_that_select_no_namespace_need_no_note(team):
+    policy = kyverno("kind: LimitRange, name: l", "match: {resources: {kinds: [Namespace], names: [absent]}}")
+    assert team(policy, team.web()).findings == []
+
+
+def test_a_rule_that_cannot_be_evaluated_in_one_namespace_leaves_the_others_full(team):
+    policy = kyverno(rule="match: {resources: {kinds: [Namespace], selector: {matchLabels: {tier: gold}}}}")
+    team(policy, team.web(), team.web("gold"), *gold_and_plain(team), hard="")
+    assert states(team) == {"gold": "full", "team": "partial"}
+
+
 def test_a_written_quota_wins_over_a_generated_one_of_its_name(team):
     assert caps(team(kyverno(), ("/ResourceQuota q", "hard: {pods: 9}"), hard="")) == {"team": {"pods": "9"}}
 
@@ -83,6 +134,7 @@ def test_a_written_quota_wins_over_a_generated_one_of_its_name(team):
     "policy",
     [
         kyverno(f"{QUOTA}, clone: {{namespace: default, name: model}}"),
+        kyverno("namespace: team, cloneList: {namespace: default, kinds: [v1/ResourceQuota]}"),
         kyverno(f"{QUOTA}, data: {{spec: {{hard: {{pods: '{{{{ sizes.data.pods }}}}'}}}}}}"),
         kyverno(rule="match: {resources: {kinds: [Namespace]}, clusterRoles: [tenant]}"),
         kyverno(rule="match: {resources: {kinds: [Namespace], selector: {matchLabels: {tier: gold}}}}"),
@@ -124,6 +176,12 @@ def test_a_generated_cap_is_blamed_in_its_policy(team):
         (("kubeflow.org/Profile a", "resourceQuotaSpec: {hard: {pods: 1}}"), True),
         (("kubeflow.org/Profile a", "{}"), False),
         (("management.cattle.io/Project a", "{}"), False),
+        (("management.cattle.io/Project a", "resourceQuota: {limit: {pods: 1}}"), True),
+        (("kyverno.io/ClusterPolicy p", f"rules: [{{name: a}}, {{generate: {{{THREE_PODS}}}}}]"), True),
+        (("hnc.x-k8s.io/HierarchicalResourceQuota q", "{}"), True),
+        (("hnc.x-k8s.io/HNCConfiguration config", "resources: [{resource: limitranges}]"), True),
+        (("hnc.x-k8s.io/HNCConfiguration config", "resources: [{resource: limitranges, mode: Remove}]"), False),
+        (("hnc.x-k8s.io/HNCConfiguration config", "resources: [{resource: secrets}]"), False),
         (("apps/Deployment a", "{}"), False),
     ],
 )
@@ -173,6 +231,18 @@ def test_a_project_limit_that_is_not_known_raises_no_alarm(team):
     assert team(project("limitsCpu: '${CPU}'"), member(team), hard="").rules == []
 
 
+@pytest.mark.parametrize(
+    "spec", ["namespaceDefaultResourceQuota: {limit: {pods: 1}}", "resourceQuota: {limit: {pods: 1}}"]
+)
+def test_a_project_makes_a_quota_only_with_both_a_limit_and_a_default(team, spec):
+    assert caps(team(("management.cattle.io/Project p", spec, "local"), member(team), hard="")) == {}
+
+
+def test_a_rancher_quota_needs_a_project_id(team):
+    team(team.namespace(annotations={"field.cattle.io/resourceQuota": '{"limit": {"pods": "5"}}'}), hard="")
+    assert (caps(team), team.findings) == ({}, [])
+
+
 def test_a_broken_rancher_annotation_is_reported(team):
     annotations = {"field.cattle.io/projectId": "local:p", "field.cattle.io/resourceQuota": '{"limit": '}
     assert team(project(), team.namespace(annotations=annotations), hard="").rules == ["unreadable-input"]
@@ -195,6 +265,17 @@ def test_a_hierarchical_quota_is_in_no_doubt_about_namespaces_without_manifests(
     assert [row["state"] for row in team.run("--format", "json").json["coverage"]] == ["full"]
 
 
+@pytest.mark.parametrize(("ancestors", "rules"), [(32, []), (33, ["unreadable-input"])])
+def test_the_number_of_ancestors_is_limited(team, ancestors, rules):
+    names = ["team", *(f"n{number}" for number in range(ancestors))]
+    assert team(*map(child, names, names[1:])).rules == rules
+
+
+def test_a_namespace_keeps_its_own_labels_in_a_hierarchy(team):
+    policy = kyverno(rule="match: {resources: {kinds: [Namespace], selector: {matchLabels: {tier: gold}}}}")
+    assert list(caps(team(policy, *gold_and_plain(team), child("gold", "plain"), hard=""))) == ["gold"]
+
+
 def test_a_circle_of_parents_ends(team):
     assert team(child("a", "b"), child("b", "a")).rules == []
 
@@ -207,6 +288,8 @@ def test_a_circle_of_parents_ends(team):
         ("Propagate", {"none": "true"}, False),
         ("Propagate", {"treeSelect": "!leaf"}, False),
         ("AllowPropagate", {}, False),
+        ("AllowPropagate", {"all": "true"}, True),
+        ("''", {}, True),
         ("AllowPropagate", {"treeSelect": "leaf"}, True),
     ],
 )
@@ -239,6 +322,7 @@ def acm(outer="remediationAction: enforce,", inner="", compliance="musthave", se
         (acm(compliance="mustnothave"), []),
         (acm(selector="{matchLabels: {tier: gold}}"), ["gold"]),
         (acm(selector="{include: ['*'], exclude: ['g*']}"), ["plain"]),
+        (acm(selector="{matchExpressions: [{key: tier, operator: Exists}]}"), ["gold"]),
         (acm(selector="{}"), []),
     ],
 )
@@ -251,3 +335,33 @@ def test_the_manuals_source(team):
     team.files = {".quota-lint.yaml": "workloads: [team.yaml]", "team.yaml": definition}
     source = ("example.com/Team a", "environments: [{namespace: a-dev, quota: {hard: {pods: 3}}}]", "")
     assert caps(team(source, hard="")) == {"a-dev": {"pods": "3"}}
+
+
+def test_a_quota_that_names_no_namespace_is_made_beside_its_source(team):
+    entry = "{kind: ResourceQuota, name: $.metadata.name, spec: spec}"
+    team.files = {
+        ".quota-lint.yaml": "workloads: [team.yaml]",
+        "team.yaml": f"{{group: example.com, kind: Budget, generates: [{entry}]}}",
+    }
+    assert caps(team(("example.com/Budget a", "hard: {pods: 3}"), hard="")) == {"team": {"pods": "3"}}
+
+
+def test_an_acm_selector_by_label_leaves_only_a_namespace_with_no_manifest_partial(team):
+    team(acm(selector="{matchLabels: {tier: gold}}"), team.web(), team.web("gold"), *gold_and_plain(team), hard="")
+    assert states(team) == {"gold": "full", "team": "partial"}
+
+
+def test_a_namespace_whose_name_is_not_known_gets_no_quota(team):
+    team(("kubeflow.org/Profile ${TEAM}", "resourceQuotaSpec: {hard: {pods: 1}}", ""), hard="")
+    assert (caps(team), NOT_COUNTED in team.notes) == ({}, True)
+
+
+@pytest.mark.parametrize(("is_pod", "expected"), [(True, {"": {"pods": "3"}}), (False, {})])
+def test_the_unnamed_namespace_gets_a_quota_only_if_pods_run_there(team, is_pod, expected):
+    pods = [team.web("")] * is_pod
+    assert caps(team(kyverno(), team.config_map("a", ""), *pods, hard="")) == expected
+
+
+def test_a_namespace_that_only_an_unread_file_names_gets_a_quota(team):
+    team.files = {"web.yaml.tpl": "apiVersion: v1\nkind: Pod\nmetadata:\n  namespace: shop"}
+    assert states(team(kyverno(), hard="")) == {"shop": "partial"}

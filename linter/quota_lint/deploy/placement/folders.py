@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Hashable, Iterator
+from itertools import chain, islice
 from posixpath import basename
 
 from quota_lint.deploy.bundles import Bundle
@@ -14,7 +15,7 @@ from quota_lint.source.reader import is_piped
 from quota_lint.source.tree import parent
 
 
-def by_folder(bundles: list[Bundle], graph: Graph, given: Container[str]) -> list[Bundle]:
+def by_folder(bundles: list[Bundle], deployed: list[Bundle], graph: Graph, given: Container[str]) -> list[Bundle]:
     """One bundle for the files of each folder, but for those that are alternatives to each other."""
     folders: dict[str, list[Bundle]] = defaultdict(list)
     grouped, piped = [], []
@@ -25,16 +26,19 @@ def by_folder(bundles: list[Bundle], graph: Graph, given: Container[str]) -> lis
             piped.append(bundle)
         elif not bundle.is_empty or bundle.gaps:
             folders[parent(bundle.node.name)].append(bundle)
+    folders = {folder: _in_one_namespace(files, files) for folder, files in folders.items()}
+    with_quota = {name: each for each in chain(deployed, grouped, *folders.values()) for name in each.quota_namespaces}
+    quotas = [bundle.only(name) for name, bundle in islice(with_quota.items(), 3)]  # enough to show several names
     for folder, files in folders.items():
         if all(file.node.name in given for file in files):  # these are taken to go with the other paths, as a pipe is
-            files = _in_one_namespace(files, [*files, *(bundle for bundle in grouped if bundle.quota_namespaces)])
-        apart = _alternatives(files := _in_one_namespace(files, files))
+            files = _in_one_namespace(files, [*files, *quotas])
+        apart = _alternatives(files)
         grouped += apart
         if together := [file for file in files if file not in apart]:
             grouped.append(Bundle.merged(Node("folder", folder), together))
             for file in together:
                 graph.add(grouped[-1].node, Relation.INCLUDES, file.node)
-    return grouped + _in_one_namespace(piped, [*piped, *(bundle for bundle in grouped if bundle.quota_namespaces)])
+    return grouped + _in_one_namespace(piped, [*piped, *quotas])
 
 
 def with_namespaces(bundles: list[Bundle]) -> list[Bundle]:

@@ -78,17 +78,8 @@ def _shared_namespaces(candidates: list[Candidate], environments: Environments) 
         members = [member_of(candidate, bundles, namespace, environments) for candidate, bundles in parts.items()]
         if not any(member.constraints or member.has_quota for member in members):
             members = [member for member in members if namespace and not member.candidate.deployed]
-        if len(members) > 1 and _has_spare_part(members, namespace):
+        if len(members) > 1 and (namespace != UNNAMED or any(member.runs_workloads for member in members)):
             yield namespace, with_alternatives(members, namespace)
-
-
-def _has_spare_part(members: list[Member], namespace: str) -> bool:
-    """Whether there is anything to join: not if each member has its own quota and workloads."""
-    if namespace == UNNAMED and not any(member.runs_workloads for member in members):
-        return False
-    lacks_quota = any(member.candidate.explicit and not member.has_quota for member in members)
-    open_members = (member for member in members if not member.candidate.explicit)
-    return lacks_quota or any(member.candidate.everywhere or not member.is_complete for member in open_members)
 
 
 def _join_whole(candidates: list[Candidate], environments: Environments) -> list[Candidate]:

@@ -83,7 +83,7 @@ class LeftOutRules:
 
     def may_name(self, node: Node, namespaces: Collection[str]) -> bool:
         """Whether a path is worth loading to see if it puts something in one of these namespaces."""
-        if node.kind == "chart" or self._context.config.namespace in namespaces:
+        if self._context.config.namespace in namespaces:
             return True
         for part in self._context.loader.includes.beneath([node]):
             file = find_kustomization(self._reader.tree, part.name) if part.kind == "overlay" else part.name

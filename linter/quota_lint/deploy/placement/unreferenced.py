@@ -25,6 +25,7 @@ class Unreferenced:
     def __init__(self, followed: Followed, deployed: list[Candidate], context: DeployContext) -> None:
         self._followed = followed
         self._context = context
+        self._deployed = [bundle for each in deployed for bundle in each.bundles]
         self._covered: set[str] = set()
         self._cover(followed.all)
         self._has_deployers = any(traversal.reached for traversal in followed.all)
@@ -32,9 +33,9 @@ class Unreferenced:
             context, {path for traversal in followed.all for path in traversal.reached | traversal.searched}
         )
         self.left_out: dict[Node, LeftOut] = {}
-        self.candidates = list(self._candidates(deployed))
+        self.candidates = list(self._candidates())
 
-    def _candidates(self, deployed: list[Candidate]) -> Iterator[Candidate]:
+    def _candidates(self) -> Iterator[Candidate]:
         context, inventory = self._context, self._context.inventory
         nodes = self._uncovered([*inventory.standalone, *(Node("file", file) for file in inventory.unlisted)])
         # With no deployer so far, a HelmRelease may yet claim a chart.
@@ -44,7 +45,7 @@ class Unreferenced:
         self.left_out |= {node: why for node in self._uncovered(nodes) if (why := self.rules.by_path(node))}
         nodes = [node for node in nodes if node not in self.left_out]
         paths = [node for node in self._uncovered(nodes) if node.kind != "chart"]
-        sent = list({bundle: None for each in (*deployed, *matches) for bundle in each.bundles})
+        sent = list(dict.fromkeys((*self._deployed, *(bundle for each in matches for bundle in each.bundles))))
         if self._has_deployers:
             bundles = self._near_quotas(paths, sent)
         else:
@@ -70,9 +71,10 @@ class Unreferenced:
                 yield Candidate(each.name, each.bundles, explicit=each.explicit, variant=variant)
 
     def _near_quotas(self, nodes: list[Node], deployed: list[Bundle]) -> list[Bundle]:
-        """Loads only the paths that have a quota or may land under one. The rest is left out."""
+        """Loads only the given files, and the paths that have a quota or may land under one. The rest is left out."""
         entries = self._context.inventory.holders(self._context.kinds.entries)  # broken, or they would be followed
-        own = {node: None for node in nodes if self.rules.holds_quota(node) or node in entries}
+        given = {Node("file", path) for path in self._context.inventory.scan.given}
+        own = {node: None for node in nodes if self.rules.holds_quota(node) or node in entries or node in given}
         bundles = self._context.load(list(own))
         namespaces = {name for bundle in deployed for name in bundle.quota_namespaces if name}
         by_hand = {name for bundle in bundles for name in bundle.quota_namespaces}
@@ -93,7 +95,7 @@ class Unreferenced:
     def _follow(self, bundles: list[Bundle]) -> Iterator[Candidate]:
         """A candidate for each overlay, chart and folder, with what the HelmReleases in it deploy."""
         given = self._context.inventory.scan.given
-        bundles = by_folder(bundles, self._context.graph, given)
+        bundles = by_folder(bundles, self._deployed, self._context.graph, given)
         for bundle in bundles:
             if not bundle.deployers:
                 yield Candidate(

@@ -76,9 +76,18 @@ def test_claims_and_their_snapshots_by_tier(budgets, findings, name, defined, st
 
 @pytest.mark.parametrize("place", ["clusters/prod/class.yaml", "examples/class.yaml"])
 def test_the_class_that_is_deployed_decides_and_else_any_in_the_repository(budgets, place):
-    files = {"archive/class.yaml": stream(storage_class("cold", "a", type="fast"))} if "prod" in place else {}
+    files = (
+        {f"{each}/examples/class.yaml": stream(storage_class("cold", "a", type="fast")) for each in "az"}
+        if "prod" in place
+        else {}
+    )
     files |= garden(shoot(), inside=[claim("cold")]) | {place: stream(storage_class("cold", "a", type="slow"))}
     assert levels(budgets(files), "storage.slow")[0] == "100Gi"
+
+
+def test_a_snapshot_finds_a_claim_whose_name_ends_in_a_number(budgets):
+    numbered = one("v1", "PersistentVolumeClaim", "data-1", "shop", spec=volume())
+    assert levels(budgets(garden(shoot(), inside=[numbered, snapshot("data-1")])), "snapshotStorage.fast")[0] == "100Gi"
 
 
 def test_storage_that_is_not_oscs_is_no_consumer(budgets):

@@ -130,6 +130,10 @@ def test_requests(findings, fields, rules):
     assert [each["rule"] for each in found] == rules
 
 
+def test_a_quota_with_no_request_is_left_alone(findings):
+    assert findings(garden(shoot(), request() | {"spec": {}}, inside=[], shootLimit=1)) == []
+
+
 def test_a_request_with_no_account(findings):
     assert [each["rule"] for each in findings(garden(request(natGateways=1)))] == ["invalid-quota"]
     assert [each["rule"] for each in findings(garden(request(reason="Growth", natGateways=1)))] == ["not-analysed"]

@@ -147,6 +147,9 @@ def test_only_the_keys_with_no_bound_are_held_back(emit):
     target = {"targetRef": {"kind": "Deployment", "name": "web"}}
     resizing = manifest("autoscaling.k8s.io/v1", "VerticalPodAutoscaler", "web", spec=target)
     assert hard(emit(workload(), resizing)) == {"pods": "2"}
+    pool = manifest("actions.github.com/v1alpha1", "AutoscalingRunnerSet", "ci", spec={"template": template()})
+    claim = manifest("v1", "PersistentVolumeClaim", "data", spec=claim_spec())
+    assert hard(emit(pool, claim)) == {"persistentvolumeclaims": "1", "requests.storage": "1Gi"}
 
 
 @pytest.mark.parametrize(("other", "is_capped"), [({"ephemeral-storage": "1Gi"}, True), ({}, False)])

@@ -322,6 +322,34 @@ def test_patches_that_are_an_alias_are_left_alone(declined):
     assert "unusual layout" in declined(overlays({}) | dev_with(5) | own)
 
 
+def test_one_patch_serves_all_the_short_clusters_of_an_overlay(changed):
+    files = overlays({}) | dev_with(5) | {"large/kustomization.yaml": "resources: [../base]"}
+    for name in ("prod", "staging"):
+        files |= {
+            f"{name}/kustomization.yaml": "resources: [../large, repo.yaml]",
+            f"{name}/repo.yaml": JOB["repo.yaml"],
+        }
+    assert list(changed(files)) == ["large/kustomization.yaml"]
+
+
+def test_a_quota_in_a_list_is_patched(changed):
+    listed = json.dumps({"apiVersion": "v1", "kind": "List", "items": [quota({"pods": 5})]})
+    assert changed(overlays({}) | dev_with(5) | {"base/quota.yaml": listed})["prod/kustomization.yaml"].endswith(PATCH)
+
+
+def test_a_cap_that_flux_patches_is_not_patched_in_the_overlay_beneath(changed):
+    patch = {"target": {"kind": "ResourceQuota"}, "patch": "- {op: add, path: /spec/hard/pods, value: 7}"}
+    files = flux_clusters(patches=[patch]) | {"app/kustomization.yaml": "resources: [quota.yaml, job.yaml]"}
+    del files["clusters/prod/app.yaml"]
+    assert list(changed(files)) == ["clusters/dev/app.yaml"]
+
+
+def test_no_patch_goes_in_a_checkout(changed):
+    files = {"platform/quota.yaml": QUOTA, "platform/kustomization.yaml": "resources: [quota.yaml]"}
+    files |= {"prod/kustomization.yaml": "resources: [../platform, repo.yaml]", "prod/repo.yaml": JOB["repo.yaml"]}
+    assert list(changed(files, "--with=platform")) == ["prod/kustomization.yaml"]
+
+
 def test_each_tenant_of_one_base_is_patched_in_its_own_overlay(changed):
     files = {"base/quota.yaml": QUOTA, "base/kustomization.yaml": "resources: [quota.yaml]"}
     files["kustomization.yaml"] = "resources: [a, b, c]"
@@ -502,6 +530,17 @@ def test_a_cap_that_a_chart_computes_is_patched_in_the_overlay_that_renders_it(c
     files = {f"prod/charts/{path}": text for path, text in chart("pods: {{ mul .Values.half 2 }}", "half: 2").items()}
     own = "helmCharts: [{name: app, releaseName: app}]"
     assert changed(files | {"prod/kustomization.yaml": own}) == {"prod/kustomization.yaml": f"{own}\npatches:{PATCH}"}
+
+
+@needs("helm")
+def test_a_charts_value_that_two_overlays_share_is_patched_in_the_short_one(changed):
+    files = chart("pods: {{ .Values.pods }}", "pods: 5", job="")
+    files = {f"base/charts/{path}": text for path, text in files.items()}
+    files = (
+        overlays({}) | dev_with(5) | files | {"base/kustomization.yaml": "helmCharts: [{name: app, releaseName: a}]"}
+    )
+    del files["base/quota.yaml"]
+    assert list(changed(files)) == ["prod/kustomization.yaml"]
 
 
 def test_a_value_that_a_replacement_copies_stays(declined):

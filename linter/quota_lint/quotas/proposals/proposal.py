@@ -100,6 +100,6 @@ def _sized(budget: Budget, key: str, headroom: Headroom, *, is_known: bool) -> C
 
 def never_lowered(budget: Budget, key: str, proposed: Commented, note: str) -> Commented:
     """The old cap, with this note, if it is above the proposed one."""
-    old = budget.caps[key].amount if key in budget.caps else 0
+    old = budget.caps[key].amount
     old = round_up(old, ONE) if must_be_whole(key) else old
     return Commented(spelled(old, key), note) if old > (parse_quantity(proposed.value) or 0) else proposed

@@ -20,9 +20,12 @@ from fleets import (
     overlay,
     resolve,
 )
+from layouts import git
 from quota_lint.deploy.deployers.argo.go_templates import GoTemplates
 from quota_lint.deploy.deployers.argo.templates import fill_plain
+from quota_lint.model import limits
 from quota_lint.render.gotemplate.values import Partial
+from quota_lint.render.helm.release import UNKNOWN
 from support import needs
 
 WEB = {"web/web.yaml": app("web", ""), "web/kustomization.yaml": overlay("web.yaml")}
@@ -64,6 +67,8 @@ def test_a_plain_tag_that_names_no_parameter_stays():
         ("{{ normalize .branch }}", "feat-add-v1.2--cart"),
         ("{{ slugify .branch }}", "feat-add-v1-2-cart"),
         ("{{ .branch | slugify 10 }}", "feat-add"),
+        ("{{ .branch | slugify 8 }}", "feat-add"),
+        ("{{ .branch | slugify 11 }}", "feat-add-v1"),
         ("{{ .branch | slugify 10 false }}", "feat-add-v"),
         ("{{ if .text }}{{ .text }}{{ end }}", "{{ .Release.Name }}"),
     ],
@@ -89,6 +94,7 @@ def test_a_template_that_fails_is_an_error_in_its_destination(repo, prefix, opti
     )
     [gap] = next(cluster for cluster in fleet.clusters if cluster.name == "east").gaps
     assert (message in gap.message, gap.broken, gap.namespaces, gaps(fleet)) == (True, True, {"shop"}, [gap])
+    assert not gap.notable
 
 
 def test_a_failure_is_shown_at_its_line_even_in_a_field_that_decides_nothing(repo):
@@ -120,6 +126,11 @@ def test_a_missing_key_does_not_name_a_namespace(repo):
         ),
         (listing({"a": "1"}, {"a": "2"}), False, "more than one Application is called web"),
         (
+            listing({"values": {"b": 1}}),
+            False,
+            "without goTemplate, Argo CD takes only text in a list's elements, and b is not",
+        ),
+        (
             {"matrix": {"generators": [listing({"a": "1"}), listing({"a": "2"})]}},
             False,
             "both generators of this matrix set a, to different values",
@@ -134,6 +145,7 @@ def test_a_missing_key_does_not_name_a_namespace(repo):
 def test_what_argo_cd_refuses_is_an_error_and_is_still_checked(repo, generator, is_go, message):
     fleet = expanded(repo, generator, application_spec("web"), goTemplate=is_go)
     assert (broken(fleet), landed(fleet)) == ([message], {"argocd": "web"})
+    assert not gaps(fleet)[0].hides_defaults
 
 
 def matrix(*generators):
@@ -146,6 +158,7 @@ def matrix(*generators):
         (matrix(ANY, matrix(ANY, matrix(ANY, ANY))), "a matrix or a merge can be nested only once"),
         (matrix(ANY, ANY | listing({})), "each entry of a matrix or a merge is exactly one generator"),
         ({"git": {"repoURL": URL}}, "a git generator needs directories or files"),
+        ({"merge": {"generators": [ANY, ANY]}}, "a merge takes mergeKeys and at least two generators"),
         ({"list": {"elements": "a"}}, "elements must be a list, not text"),
     ],
 )
@@ -221,6 +234,9 @@ NEW_GLOBBING = config_map(
         ([{"path": "./config/"}], "", "a-web b-web"),
         ([{"path": "config/*.yaml"}], "", "a-web b-web"),
         ([{"path": "config/*.yaml"}], NEW_GLOBBING, "a-web"),
+        ([{"path": "config/*.yaml"}], NEW_GLOBBING.replace("argocd-cmd-params-cm", "other"), "a-web b-web"),
+        ([{"path": "config/**/*.yaml"}], NEW_GLOBBING, "a-web b-web"),
+        ([{"path": "config/a.yaml"}], "", "a-web"),
         ([{"path": "config"}, {"path": "config/more", "exclude": True}], "", "a-web"),
     ],
 )
@@ -278,6 +294,7 @@ def test_a_template_for_helm_passes_through_a_known_row(repo):
         {"values": "{size: {{ .metadata.labels.size }} }"},
         {"values": "a: 1\n{{ if .metadata.labels.big }}size: 3{{ end }}"},
         {"valueFiles": ["{{ .name }}.yaml"]},
+        {"fileParameters": [{"name": "size", "path": "{{ .name }}.txt"}]},
     ],
 )
 def test_an_unknown_value_is_never_blamed_on_the_chart(repo, helm):
@@ -298,6 +315,7 @@ def test_a_chart_in_an_unknown_namespace(repo):
     [
         {"kustomize": {"replicas": [{"name": "web", "count": "{{metadata.labels.size}}"}]}},
         {"kustomize": {"components": ["../{{name}}"]}},
+        {"kustomize": {"patches": [{"patch": app("web", "") + "{{name}}"}]}},
         {"kustomize": {"patches": [{"target": {"name": "web"}, "patch": "[{op: add, path: /a, value: {{name}}}]"}]}},
         {"kustomize": {"patches": [{"path": "{{name}}.yaml"}]}},
     ],
@@ -328,3 +346,405 @@ def test_a_key_that_only_the_listed_clusters_get_is_no_error(repo):
 def test_two_sets_whose_names_are_unknown_are_both_followed(repo):
     sets = "".join(application_set([{"plugin": {}}], "{{name}}", prefixed(name), name) for name in "ab")
     assert landed(resolve(repo, WEB | {"argocd/sets.yaml": sets})) == {"argocd": "a-web b-web"}
+
+
+def merge(key, *generators):
+    return {"merge": {"mergeKeys": [key], "generators": generators}}
+
+
+def in_git(kind, path, **options):
+    return {"git": {"repoURL": URL, kind: [{"path": path}], **options}}
+
+
+def selecting(**labels):
+    return {"clusters": {"selector": {"matchLabels": labels}}}
+
+
+def texts(repo, generator, template, files=(), **spec):
+    """What a template gives for each row, or the causes if there are gaps."""
+    fleet = expanded(repo, generator, prefixed(template), WEB | dict(files), template, **spec)
+    return causes(fleet) or landed(fleet).get("argocd", "").replace("-web", "")
+
+
+@pytest.mark.parametrize(
+    ("generator", "template", "expected"),
+    [
+        ({"list": {"elements": [{"a": "x"}], "elementsYaml": "[{a: z}]"}}, "{{a}}", "x z"),
+        (listing({"a": "x"}) | {"git": None}, "{{a}}", "x"),
+        (listing({"values": {"a": "x"}}), "{{values.a}}", "x"),
+        (listing({"a": "x", "b": ""}), "{{a}}{{b}}", "x"),
+        (matrix(listing({"a": "x"}), listing({"a": "x", "b": "z"})), "{{a}}{{b}}", "xz"),
+        (
+            listing({"a": "x", "b": "1"}, {"a": "z", "b": "1"}, {"a": "z"})
+            | {"selector": {"matchLabels": {"a": "z", "b": "1"}}},
+            "{{a}}{{b}}",
+            "z1",
+        ),
+    ],
+)
+def test_rows_for_plain_templates(repo, generator, template, expected):
+    assert texts(repo, generator, template) == expected
+
+
+@pytest.mark.parametrize(
+    ("generator", "template", "expected"),
+    [
+        (matrix(listing({"a": "x"}), listing({"a": "z"})), "{{ .a }}", "x"),
+        (matrix(listing({"a": [{"b": "x"}]}), {"list": {"elementsYaml": "{{ toJson .a }}"}}), "{{ .b }}", "x"),
+        (matrix(listing({"a": {"b": "x"}}), listing({"a": {"c": "z"}})), "{{ .a.b }}{{ .a.c }}", "xz"),
+        (matrix(listing({"a": "x"}), listing({"a": {"c": "z"}})), "{{ .a }}", "x"),
+        (merge("k", listing({"k": 1, "a": "x"}), listing({"k": 1, "a": {"c": "z"}})), "{{ .a.c }}", "z"),
+        (matrix(listing({"a": "x"}), listing({})), '{{ .absent | default "z" }}', "z"),
+        (matrix(listing({"a": "x"}), listing({})), "{{ .absent }}", "<no value>"),
+    ],
+)
+def test_rows_for_go_templates(repo, generator, template, expected):
+    assert texts(repo, generator, template, goTemplate=True) == expected
+
+
+TREE = {
+    f"config/{path}": "{}" for path in ("A_b/c_D.json", "A_b/local.txt", "file.txt", ".hidden/e.json", "local/f.json")
+}
+
+
+@pytest.mark.parametrize(
+    ("generator", "template", "expected"),
+    [
+        (in_git("directories", "config/*"), "{{path.basename}}", "A_b"),
+        (in_git("directories", "c*/*", pathParamPrefix="p"), "{{p.path.basenameNormalized}}", "a-b"),
+        (in_git("directories", "config/A_b"), "{{path[0]}}", "config"),
+        (
+            in_git("files", "config/*.json"),
+            "{{path.basename}}.{{path.filenameNormalized}}",
+            ".hidden.e.json A_b.c-d.json",
+        ),
+        (in_git("files", "config/absent/*.json"), "{{path}}", ""),
+        (in_git("directories", "config/*", revision="v1.0.0"), "{{path.basename}}", ["pinned revision"]),
+    ],
+)
+def test_the_paths_that_a_git_generator_finds(repo, generator, template, expected):
+    git("init", "-q")
+    git("remote", "add", "origin", URL)
+    assert texts(repo, generator, template, TREE | {".gitignore": "local*"}) == expected
+
+
+@pytest.mark.parametrize("text", ["", "# later\n", "---\n"])
+def test_an_empty_file_gives_one_row(repo, text):
+    assert texts(repo, in_git("files", "config/*"), "{{path.filename}}", {"config/a": text}) == "a"
+
+
+def test_the_files_of_a_git_generator_are_counted(repo):
+    files = WEB | {"config/a.yaml": "name: a"}
+    fleet = expanded(repo, in_git("files", "config/*.yaml"), application_spec("web"), files)
+    assert {each.path: each.role for each in fleet.files()}["config/a.yaml"] == "counted"
+
+
+PLUGIN = {"plugin": {}}
+
+
+@pytest.mark.parametrize(
+    ("generator", "beside", "cause"),
+    [
+        (in_git("files", "absent/*", repoURL="https://git.example.invalid/other.git"), "", "other repository"),
+        (matrix(ANY, in_git("files", "web/{{ .name }}.json")), "", "value kept outside git"),
+        (matrix(ANY, {"list": {"elementsYaml": "{{ .metadata.annotations.apps }}"}}), "", "value kept outside git"),
+        (matrix(PLUGIN, {"list": {"elementsYaml": "- {{ if .a }}{}{{ end }}"}}), "", "value kept outside git"),
+        (matrix(PLUGIN, selecting(env="{{ .env }}")), secret("east"), "value kept outside git"),
+    ],
+)
+def test_a_generator_whose_rows_are_not_known_is_a_gap_and_one_application_is_checked(repo, generator, beside, cause):
+    fleet = expanded(repo, generator, application_spec("web"), beside=beside, goTemplate=True)
+    assert (cause in causes(fleet), broken(fleet), landed(fleet)) == (True, [], {"argocd": "web"})
+
+
+@pytest.mark.parametrize(
+    ("generator", "expected"),
+    [
+        (selecting(tier="web"), "argocd (any cluster with tier=web)"),
+        (selecting(**{"argocd.argoproj.io/secret-type": "cluster"}), "argocd (any cluster)"),
+        (
+            {"clusters": {"selector": {"matchExpressions": [{"key": "a", "operator": "NotIn", "values": ["b"]}]}}},
+            "argocd (some clusters)",
+        ),
+        (matrix(ANY, listing({"a": "b"})), "argocd (any cluster)"),
+        (matrix(listing({"a": "b"}), ANY), "argocd (any cluster)"),
+        (matrix(listing({"name": "east"}), ANY), "argocd (any cluster)"),
+        (ANY | {"selector": {"matchLabels": {"metadata.labels.a": "b"}}}, "argocd (any cluster)"),
+    ],
+)
+def test_a_stand_in_for_the_clusters_is_no_gap(repo, generator, expected):
+    fleet = expanded(repo, generator, application_spec("web", to={"server": "{{server}}"}))
+    assert (landed(fleet), causes(fleet)) == ({expected: "web"}, [])
+
+
+def test_a_selector_drops_a_stand_in_by_what_is_known_of_it(repo):
+    generator = selecting(a="b") | {"selector": {"matchLabels": {"metadata.labels.a": "c"}}}
+    assert landed(expanded(repo, generator, application_spec("web"))) == {}
+
+
+@pytest.mark.parametrize(("operator", "values"), [("In", ["a", "b"]), ("NotIn", ["a"])])
+def test_a_label_is_not_known_unless_the_selector_fixes_it(repo, operator, values):
+    generator = {"clusters": {"selector": {"matchExpressions": [{"key": "k", "operator": operator, "values": values}]}}}
+    assert texts(repo, generator, "{{ if .metadata.labels.k }}x{{ end }}", goTemplate=True) == [
+        "ApplicationSet template"
+    ]
+
+
+def unlabelled(name):
+    return secret(name, "https://u.example.invalid").replace('"cluster"', '"repository"')
+
+
+LOCAL = "https://kubernetes.default.svc"
+
+
+@pytest.mark.parametrize(
+    ("generator", "beside", "files", "expected"),
+    [
+        (selecting(a="b"), secret("east", a="b") + secret("west", "https://w.invalid"), {}, "east"),
+        (ANY, secret("east") + secret("home", LOCAL), {}, "east home"),
+        (ANY, secret("east") + unlabelled("git"), {}, "east in-cluster"),
+        (ANY, secret("east").replace('"name": "east"', '"name": "ENC[AES256_GCM,data:x]"'), {}, "east in-cluster"),
+        (ANY, "", {"a/all.yaml": secret("east") + unlabelled("git") + secret("${NAME}", "b")}, "east in-cluster"),
+        (
+            ANY,
+            "",
+            {
+                "a/all.yaml": secret("east"),
+                "b/all.yaml": secret("west", "w"),
+                "b/kustomization.yaml": overlay("all.yaml"),
+            },
+            "east in-cluster",
+        ),
+        (ANY, "", {".quota-lint.yaml": "clusters: {in-cluster: {labels: {a: b}}}"}, "in-cluster"),
+        (
+            selecting(a="b", c="d"),
+            secret("east", a="b"),
+            {".quota-lint.yaml": "clusters: {east: {labels: {c: d}}}"},
+            "east",
+        ),
+        (selecting(a="c"), "", {".quota-lint.yaml": "clusters: {east: {labels: {a: b}}}"}, ""),
+    ],
+)
+def test_the_clusters_that_a_generator_sees(repo, generator, beside, files, expected):
+    assert texts(repo, generator, "{{name}}", files, beside=beside) == expected
+
+
+def test_annotations_in_the_config_make_a_cluster_known(repo):
+    files = WEB | {".quota-lint.yaml": "clusters: {east: {annotations: {a: b}}}"}
+    fleet = expanded(repo, ANY, application_spec("web", to={"server": "{{server}}"}), files, "{{name}}")
+    assert landed(fleet) == {"argocd": "web", "east": "web"}
+
+
+def test_the_secrets_of_another_environment_are_not_seen(repo):
+    files = {f"clusters/{name}/secret.yaml": secret(name, name, a="b") for name in ("dev", "prod")}
+    files["argocd/prod/set.yaml"] = application_set([selecting(a="b")], "{{name}}", prefixed("{{name}}"))
+    assert landed(resolve(repo, WEB | files)) == {"argocd/prod": "prod-web"}
+
+
+def test_a_set_waits_for_the_secrets_that_an_application_after_it_deploys(repo):
+    files = WEB | {"clusters/kustomization.yaml": overlay("east.yaml"), "clusters/east.yaml": secret("east", a="b")}
+    assert texts(repo, selecting(a="b"), "{{name}}", files, beside=application("later", "clusters", "argocd")) == "east"
+
+
+@pytest.mark.parametrize(
+    ("secrets", "to", "expected"),
+    [
+        (secret("home", LOCAL), {"name": "home"}, "argocd"),
+        (secret("east") + secret("west"), {"server": "https://e.example.invalid"}, "e.example.invalid"),
+    ],
+)
+def test_a_secret_names_a_destination_unless_another_disagrees(repo, secrets, to, expected):
+    files = {"clusters/all.yaml": secrets, "argocd/web.yaml": application("web", "web", to=to)}
+    assert landed(resolve(repo, WEB | files)) == {expected: "web"}
+
+
+@needs("helm")
+def test_the_address_of_a_cluster_that_only_the_config_names_is_not_given_to_helm(repo):
+    template = application_spec("demo", to={"server": "{{server}}"}, helm={"valuesObject": {"a": "{{server}}"}})
+    files = ECHO | {".quota-lint.yaml": "clusters: {east: {labels: {a: b}}}"}
+    assert find(expanded(repo, selecting(a="b"), template, files), "web", "east").spec == {"a": UNKNOWN}
+
+
+def test_an_override_that_meets_the_clusters_labels_in_a_merge_leaves_an_absent_one_empty(repo):
+    generator = merge("name", selecting(a="b"), listing({"name": "east", "metadata": {"labels": {"c": "d"}}}))
+    template = '{{ .metadata.labels.a }}{{ .metadata.labels.c }}{{ index .metadata.labels "absent" }}'
+    assert texts(repo, generator, template, beside=secret("east", a="b"), goTemplate=True) == "bd"
+
+
+def test_a_merge_on_a_label_picks_out_the_clusters_with_each_value(repo):
+    generator = merge(
+        "metadata.labels.env",
+        {"clusters": {"values": {"a": "x"}}},
+        listing({"metadata.labels.env": "prod", "values.a": "z"}),
+    )
+    fleet = expanded(repo, generator, prefixed("{{values.a}}", to={"server": "{{server}}"}), name="{{name}}")
+    assert landed(fleet) == {
+        "argocd (any cluster)": "x-web",
+        "argocd (any cluster with metadata.labels.env=prod)": "z-web",
+    }
+
+
+def test_a_merge_on_a_known_value_adds_no_cluster(repo):
+    generator = merge("values.a", {"clusters": {"values": {"a": "x"}}}, listing({"values.a": "z"}))
+    fleet = expanded(repo, generator, prefixed("{{values.a}}", to={"server": "{{server}}"}), name="{{name}}")
+    assert landed(fleet) == {"argocd (any cluster)": "x-web"}
+
+
+LISTED = merge("name", ANY, listing({"name": "east", "team": "a"}))
+STRICT = {"goTemplate": True, "goTemplateOptions": ["missingkey=error"]}
+
+
+@pytest.mark.parametrize("generator", [matrix(LISTED, listing({})), matrix(listing({}), LISTED)])
+def test_a_key_that_only_the_listed_clusters_get_is_no_error_in_a_matrix_either(repo, generator):
+    template = prefixed("{{ .team }}", to={"name": "{{ .name }}"})
+    assert broken(expanded(repo, generator, template, name="{{ .name }}", **STRICT)) == []
+
+
+def test_a_key_that_a_listed_cluster_lacks_is_an_error(repo):
+    template = prefixed("{{ .tema }}", to={"name": "{{ .name }}"})
+    assert len(broken(expanded(repo, LISTED, template, name="{{ .name }}", **STRICT))) == 1
+
+
+def test_a_key_that_a_service_may_give_is_no_error(repo):
+    fleet = expanded(repo, matrix(PLUGIN, listing({"a": "b"})), prefixed("{{ .team }}"), **STRICT)
+    assert (broken(fleet), "ApplicationSet generator" in causes(fleet)) == ([], True)
+
+
+def test_options_of_go_templates_mean_nothing_to_plain_ones(repo):
+    assert texts(repo, listing({"a": "x"}), "{{a}}", goTemplateOptions=["anything"]) == "x"
+
+
+@pytest.mark.parametrize(
+    ("generator", "name", "expected"),
+    [
+        (listing({"a": "x"}, {"a": "z"}), "{{ randAlpha 3 }}", "x-web z-web"),
+        (listing({"a": "x"}, {"a": "z"}), "{{ if randAlpha 3 }}{{ end }}", "x-web z-web"),
+        (matrix(ANY, listing({"a": "x"}, {"a": "z"})), "{{ .name }}", "x-web z-web"),
+        (matrix(ANY, listing({"a": "x"}, {"a": "z"})), "web", "x-web"),
+    ],
+)
+def test_names_that_are_not_known_to_be_the_same_are_no_error(repo, generator, name, expected):
+    fleet = expanded(repo, generator, prefixed("{{ .a }}"), name=name, goTemplate=True)
+    assert (causes(fleet), landed(fleet)) == ([], {"argocd": expected})
+
+
+def test_a_template_with_no_name_is_an_error_and_is_still_checked(repo):
+    fleet = expanded(repo, listing({}), application_spec("web"), name="")
+    assert (broken(fleet), landed(fleet)) == (["the template gives no metadata.name"], {"argocd": "web"})
+
+
+@pytest.mark.parametrize(
+    ("generators", "spec", "cause"),
+    [
+        ([], {"shiny": 1}, "unknown field"),
+        ([listing({})], {"templatePatch": "a: b: c"}, "broken input"),
+        ([ANY], {"templatePatch": "a: b: c"}, "broken input"),
+        ([listing({})], {"templatePatch": "{{name}}: a: b"}, "broken input"),
+        ([listing({})], {"templatePatch": "metadata: []"}, "broken input"),
+        ([ANY], {"templatePatch": "{{name}}\nspec: {}"}, "value kept outside git"),
+    ],
+)
+@pytest.mark.parametrize(("namespace", "expected"), [("shop", {"shop"}), ("", None)])
+def test_a_gap_of_the_set_itself_is_in_the_namespace_of_its_template(
+    repo, generators, spec, cause, namespace, expected
+):
+    text = application_set(generators, "web", application_spec("web", namespace), **spec)
+    [gap] = gaps(resolve(repo, WEB | {"argocd/set.yaml": text}))
+    assert (gap.cause, gap.namespaces) == (cause, expected)
+
+
+def test_where_the_cluster_is_not_known_the_gap_is_also_in_argo_cds_own(repo):
+    fleet = expanded(repo, PLUGIN, application_spec("web", to={"name": "{{cluster}}"}))
+    [own] = [cluster for cluster in fleet.clusters if cluster.name == "argocd"]
+    assert {gap.namespaces for gap in own.gaps} == {frozenset({"shop"})}
+
+
+LABELS = {"managedNamespaceMetadata": {"labels": {"a": "b"}}}
+CREATED = {"syncOptions": ["CreateNamespace=true"]}
+
+
+@pytest.mark.parametrize(("policy", "patch"), [(LABELS | CREATED, None), (CREATED, {"spec": {"syncPolicy": LABELS}})])
+def test_a_set_may_label_its_namespaces(repo, policy, patch):
+    spec = {"templatePatch": json.dumps(patch)} if patch else {}
+    [cluster] = expanded(repo, listing({}), application_spec("web") | {"syncPolicy": policy}, **spec).clusters
+    assert [one.labels for one in cluster.cluster_scoped] == [{"a": "b"}]
+
+
+@needs("helm")
+def test_a_patch_that_sets_no_name_keeps_the_templates(repo):
+    files = chart("demo", web=app("{{ .Release.Name }}", ""))
+    fleet = expanded(repo, listing({}), application_spec("demo"), files, "named", templatePatch="spec: {project: a}")
+    assert landed(fleet) == {"argocd": "named"}
+
+
+def test_an_empty_field_of_a_generators_template_is_not_set(repo):
+    generator = {"list": {"elements": [{}], "template": {"spec": {"source": {"path": ""}}}}}
+    assert landed(expanded(repo, generator, application_spec("web"))) == {"argocd": "web"}
+
+
+def with_values(**values):
+    return application_spec("demo", helm={"valuesObject": values})
+
+
+def as_sources(spec):
+    return {"sources": [spec["source"]], "destination": spec["destination"]}
+
+
+@needs("helm")
+@pytest.mark.parametrize(
+    ("generator", "template", "patch"),
+    [
+        (ANY, as_sources(with_values(a="{{ .name }}")), ""),
+        (ANY, with_values(a="{{ normalize .name }}"), ""),
+        (ANY, application_spec("demo"), "spec: {source: {helm: {valuesObject: {a: {{ .name }} }}}}"),
+        (listing({}), with_values(a="{{ randAlpha 3 }}"), ""),
+        (listing({}), with_values(a="{{ nothing }}"), ""),
+    ],
+)
+def test_a_placeholder_never_reaches_helm_as_text(repo, generator, template, patch):
+    fleet = expanded(repo, generator, template, ECHO, goTemplate=True, templatePatch=patch)
+    assert find(fleet, "web").spec == {"a": UNKNOWN}
+
+
+@needs("helm")
+def test_text_in_braces_and_a_null_in_a_list_pass_through_a_go_template(repo):
+    template = with_values(a="{{ `{{instance}}` }}", b=[None, {"c": None}], d="None")
+    fleet = expanded(repo, listing({}), template, ECHO, goTemplate=True)
+    assert find(fleet, "web").spec == {"a": "{{instance}}", "b": [None, {}], "d": "None"}
+
+
+@needs("helm")
+@pytest.mark.parametrize(
+    "source",
+    [
+        {"helm": {"kubeVersion": "{{metadata.labels.version}}"}},
+        {"helm": {"parameters": [{"name": "{{name}}", "value": "1"}]}},
+        {"helm": {"values": "a: 1\n{{name}}"}},
+        {"directory": {"include": "{{name}}.yaml"}},
+    ],
+)
+def test_an_option_that_is_not_known_is_a_gap(repo, source):
+    assert causes(expanded(repo, ANY, application_spec("demo", **source), ECHO)) == ["value kept outside git"]
+
+
+def test_the_namespace_of_an_overlay_stays_a_placeholder(repo):
+    fleet = expanded(repo, ANY, application_spec("web", kustomize={"namespace": "{{metadata.labels.team}}"}))
+    assert landed(fleet, "{{metadata.labels.team}}") == {"argocd": "web"}
+
+
+def test_a_revision_that_is_not_known_is_not_taken_for_a_range(repo):
+    assert causes(expanded(repo, ANY, application_spec("web", targetRevision="{{name}}"))) == []
+
+
+def test_rows_that_a_selector_drops_count_towards_the_limit_too(repo, monkeypatch):
+    monkeypatch.setattr(limits, "GENERATED_APPLICATIONS", 5)
+    rows = listing(*({"a": name} for name in "abcde"))
+    assert texts(repo, rows, "{{a}}") == "a b c d e"
+    assert texts(repo, matrix(rows, rows | {"selector": {"matchLabels": {"a": "z"}}}), "{{a}}") == [
+        "input past a limit"
+    ]
+
+
+def test_a_plain_template_that_grows_past_the_limit_is_an_error_wherever_it_is(repo):
+    fleet = expanded(repo, listing({"a": "x" * 50_000}), prefixed("{{a}}" * 200))
+    assert [(gap.cause, gap.notable) for gap in gaps(fleet)] == [("input past a limit", True)]

@@ -24,6 +24,7 @@ from fleets import (
     quota,
     resolve,
 )
+from layouts import git
 from quota_lint.deploy.deployers.argo import globs
 from quota_lint.model.errors import InputError
 from quota_lint.model.hooks import Hook
@@ -38,6 +39,7 @@ OVERLAY = WEB | {"web/kustomization.yaml": overlay("web.yaml")}
 ECHO = chart("demo", web=app("web", "").replace("{}", "{{ toJson .Values }}"))
 COMPONENT = {"extra/kustomization.yaml": overlay("db.yaml", kind="Component"), "extra/db.yaml": app("db", "")}
 ORIGIN = Origin.at(Place("app.yaml"))
+SKIP = "- {op: add, path: /metadata/annotations/argocd.argoproj.io~1hook, value: Skip}"
 
 
 def with_spec(spec):
@@ -108,10 +110,13 @@ def test_a_string_wins_over_a_plain_parameter_and_a_file_over_both(repo):
         (["env/**/*.yaml"], "nested"),
         (["/demo/env/[a-c].yaml"], "a"),
         (["$ARGOCD_APP_NAME.yaml"], "shop"),
+        (["env/a.yaml", "values.yaml"], "own"),
+        (["**/c.yaml"], "nested"),
+        (["e?v/a.yaml"], "a"),
     ],
 )
 def test_the_order_of_values_files(repo, named, last):
-    paths = {"a": "env/a", "z": "env/z", "nested": "env/nested/c", "shop": "shop"}
+    paths = {"a": "env/a", "z": "env/z", "nested": "env/nested/c", "shop": "shop", "own": "values"}
     files = {f"demo/{path}.yaml": f"last: {name}" for name, path in paths.items()}
     assert values(repo, files, valueFiles=named) == {"last": last}
 
@@ -125,6 +130,8 @@ def test_missing_values_files_may_be_ignored_and_an_empty_object_hides_the_text(
     ("helm", "message"),
     [
         ({"valueFiles": ["no/*.yaml"]}, "no values file matches demo/no/*.yaml"),
+        ({"valueFiles": ["no.yaml"]}, "there is no values file demo/no.yaml"),
+        ({"values": "a: b: c"}, "not valid YAML"),
         ({"valueFiles": ["../../values.yaml"]}, "this path leads outside the repository"),
         ({"valueFiles": ["$values/a.yaml"]}, "no source has `ref: values`"),
         ({"fileParameters": [{"name": "a", "path": "no.txt"}]}, "there is no file demo/no.txt"),
@@ -133,7 +140,7 @@ def test_missing_values_files_may_be_ignored_and_an_empty_object_hides_the_text(
 )
 def test_broken_helm_options(repo, helm, message):
     fleet = deploying(repo, ECHO, "demo", helm=helm)
-    assert messages(fleet)[0] == message
+    assert message in messages(fleet)[0]
     assert (gaps(fleet)[0].broken, gaps(fleet)[0].origin.path) == (True, "argocd/app.yaml")
 
 
@@ -167,6 +174,8 @@ def test_the_chart_is_told_the_version_and_the_apis(repo):
         ({}, "web"),
         ({"directory": {"recurse": False, "jsonnet": {"tlas": []}}, "helm": {}}, "web"),
         ({"directory": {"include": "*.yaml"}}, "db web"),
+        ({"kustomize": {"forceCommonLabels": True}, "directory": {"include": "db.yaml"}}, "db"),
+        ({"ref": "values"}, "web"),
         ({"directory": {"exclude": "web*"}}, "db"),
         ({"directory": {"disableExtensionFilter": True}}, "db odd web"),
     ],
@@ -196,7 +205,8 @@ def test_options_choose_the_type_of_a_source(repo, source, expected):
 )
 def test_what_argo_cd_refuses_is_an_error_and_is_still_checked(repo, source, message):
     fleet = deploying(repo, OVERLAY, **source)
-    assert (messages(fleet), gaps(fleet)[0].broken, landed(fleet)) == ([message], True, {"argocd": "web"})
+    assert (messages(fleet), landed(fleet)) == ([message], {"argocd": "web"})
+    assert (gaps(fleet)[0].broken, gaps(fleet)[0].namespaces) == (True, {"shop"})
 
 
 @pytest.mark.parametrize(
@@ -265,6 +275,12 @@ def test_namespace_metadata_needs_create_namespace(repo, options, expected):
     [
         ({"path": "web/${ENV}"}, "path not known"),
         ({"path": "manifests", "repoURL": "oci://registry.example.invalid/all"}, "OCI artifact"),
+        (
+            {"path": ".", "repoURL": "oci://registry.example.invalid/all", "kustomize": {"namePrefix": "a"}},
+            "OCI artifact",
+        ),
+        ({"path": ".", "repoURL": "oci://registry.example.invalid/all"}, "remote chart"),
+        ({"path": "unused", "chart": "redis"}, "remote chart"),
         ({"path": "", "chart": "redis", "targetRevision": "${VERSION}"}, "value kept outside git"),
     ],
 )
@@ -323,6 +339,11 @@ def test_a_secret_anywhere_pairs_a_name_with_an_address(repo, encode):
     [
         (globs.FILTER, "*.{json,yaml}", "a.yaml x/a.yaml x/y/a.yaml"),
         (globs.PATHSPEC, "x", "x/a.yaml x/y/a.yaml"),
+        (globs.PATHSPEC, "x/a.yaml", "x/a.yaml"),
+        (globs.PATHSPEC, ".", "a.yaml x/a.yaml x/y/a.yaml"),
+        (globs.FILTER, "x", ""),
+        (globs.FILTER, r"?/a\.yaml", "x/a.yaml"),
+        (globs.FILTER, "{a,b}.yaml,x/a.yaml", ""),
         (globs.PATHSPEC, "x/**/a.yaml", "x/y/a.yaml"),
         (globs.PATHSPEC, "*.{json,yaml}", ""),
         (globs.FOLDERS, "*/[!b]*", "x/a.yaml"),
@@ -362,6 +383,7 @@ def test_the_charts_of_an_overlay_are_told_the_version_and_those_of_its_bases_ar
         ({"commonAnnotations": {"argocd.argoproj.io/hook": "Skip"}}, {}),
         ({}, {"commonAnnotations": {"argocd.argoproj.io/hook": "Skip"}}),
         ({"patches": [{"path": "skip.yaml"}]}, {}),
+        ({"commonAnnotations": {"a": "b"}}, {"patches": [{"target": {"name": "web"}, "patch": SKIP}]}),
     ],
 )
 def test_skip_may_come_from_a_base_or_from_the_application(repo, in_base, options):
@@ -388,3 +410,211 @@ def test_values_files_inside_a_remote_chart(repo, kept, expected):
     fleet = deploying(repo, files, "", helm={"valueFiles": ["env/*.yaml"]}, **source)
     assert causes(fleet) == ([] if kept else ["remote chart", "values out of reach"])
     assert (find(fleet, "web").spec if kept else None) == expected
+
+
+@needs("helm")
+def test_a_remote_charts_own_values_win_where_they_are_named_last(repo):
+    inside = {"templates/web.yaml": ECHO["demo/templates/web.yaml"], "values.yaml": "a: 1", "prod.yaml": "a: 2"}
+    remote = RemoteChart("https://charts.example.invalid", "demo", "1.0.0")
+    source = {"repoURL": remote.repository, "chart": "demo", "targetRevision": "1.0.0"}
+    assert causes(deploying(repo, {}, "", helm={"valueFiles": ["values.yaml"]}, **source)) == ["remote chart"]
+    put_in_store(Store(str(repo / ".store")), remote, inside)
+    fleet = deploying(repo, {}, "", helm={"valueFiles": ["prod.yaml", "values.yaml"]}, **source)
+    assert find(fleet, "web").spec == {"a": 1}
+
+
+@needs("helm")
+@pytest.mark.parametrize(
+    "source",
+    [
+        {"repoURL": "registry.example.invalid/charts", "chart": "demo"},
+        {"repoURL": "oci://registry.example.invalid/charts", "chart": "demo"},
+        {"repoURL": "oci://registry.example.invalid/charts/demo"},
+    ],
+)
+def test_each_way_to_name_a_chart_in_a_registry(repo, source):
+    remote = RemoteChart("oci://registry.example.invalid/charts", "demo", "1.0.0")
+    put_in_store(Store(str(repo / ".store")), remote, {"templates/web.yaml": app("web", "")})
+    assert landed(deploying(repo, {}, ".", targetRevision="1.0.0", **source)) == {"argocd": "web"}
+
+
+@needs("helm")
+def test_a_copy_stands_in_for_a_chart_whose_version_is_not_known(repo):
+    files = ECHO | {".quota-lint.yaml": "charts: [{chart: redis, path: demo}]"}
+    fleet = deploying(repo, files, "", chart="redis", targetRevision="${VERSION}")
+    assert (landed(fleet), causes(fleet)) == ({"argocd": "web"}, [])
+
+
+@needs("helm")
+def test_a_chart_that_fails_with_all_its_values_is_broken(repo):
+    [gap] = gaps(deploying(repo, chart("demo", web="size: {{ .Values.absent.size }}"), "demo"))
+    assert (gap.broken, gap.reaches("shop")) == (True, True)
+
+
+@needs("helm")
+@pytest.mark.parametrize(
+    ("of_chart", "of_values", "expected"),
+    [
+        ({"targetRevision": "v1.0.0"}, {}, "pinned revision"),
+        ({}, {"targetRevision": "v1.0.0"}, "pinned revision"),
+        ({}, {"repoURL": "https://git.example.invalid/other.git"}, "other repository"),
+        ({}, {"chart": "redis"}, "broken input"),
+    ],
+)
+def test_the_source_of_a_chart_and_that_of_its_values_each_leave_their_gap(repo, of_chart, of_values, expected):
+    git("init", "-q")
+    git("remote", "add", "origin", URL)
+    spec = application_spec("demo", helm={"valueFiles": ["$values/env/a.yaml"]}, **of_chart)
+    spec["sources"] = [spec.pop("source"), {"repoURL": URL, "ref": "values", **of_values}]
+    assert expected in causes(resolve(repo, ECHO | with_spec(spec) | {"env/a.yaml": "a: 1"}))
+
+
+@needs("helm")
+def test_skipped_tests_are_not_rendered_even_as_hooks_of_argo_cd(repo):
+    files = chart("demo", job=annotated("Job", "job", {"helm.sh/hook": "test", "argocd.argoproj.io/hook": "Sync"}))
+    assert landed(deploying(repo, files, "demo", helm={"skipTests": True})) == {}
+
+
+@pytest.mark.parametrize(
+    ("annotations", "expected"),
+    [
+        ({"argocd.argoproj.io/hook": "Skip"}, []),
+        ({"helm.sh/hook": "test"}, []),
+        ({"argocd.argoproj.io/hook": "PreSync", "helm.sh/hook": "test"}, [False]),
+    ],
+)
+def test_a_hook_that_does_not_end_is_counted_as_any_object_if_it_is_applied(repo, annotations, expected):
+    [cluster] = deploying(repo, {"web/web.yaml": annotated("Deployment", "web", annotations)}).clusters
+    assert [isinstance(one, Hook) for one in cluster.namespaces.get("shop", ())] == expected
+
+
+@pytest.mark.parametrize(("is_one_application", "peak"), [(True, "1"), (False, "2")])
+def test_the_hooks_of_one_application_take_turns_whichever_source_they_are_in(budgets, is_one_application, peak):
+    pod = "spec: {containers: [{name: c, image: c}]}\n---"
+    files = {
+        f"{name}/hook.yaml": annotated("Pod", name, {"argocd.argoproj.io/hook": phase}).replace("---", pod)
+        for name, phase in (("a", "PreSync"), ("b", "PostSync"))
+    }
+    spec = application_spec("a")
+    spec["sources"] = [spec.pop("source"), {"repoURL": URL, "path": "b"}]
+    files |= (
+        with_spec(spec) if is_one_application else {"argocd/all.yaml": application("a", "a") + application("b", "b")}
+    )
+    [budget] = budgets(files | {"argocd/quota.yaml": quota()})
+    assert budget["keys"]["pods"]["peak"] == peak
+
+
+def test_a_source_with_no_path_is_the_top_folder(repo):
+    git("init", "-q")
+    git("remote", "add", "origin", URL)
+    assert landed(deploying(repo, {"web.yaml": app("web", "")}, "")) == {"argocd": "web"}
+
+
+def test_with_no_destination_the_cluster_is_its_own_and_the_namespace_is_the_configs(repo):
+    files = WEB | with_spec({"source": {"repoURL": URL, "path": "web"}}) | {".quota-lint.yaml": "namespace: shop"}
+    assert landed(resolve(repo, files)) == {"argocd": "web web"}  # the Application, and what it deploys
+
+
+def test_a_directory_has_only_the_manifests_that_git_carries(repo):
+    git("init", "-q")
+    files = WEB | {".gitignore": "local.yaml", "web/local.yaml": app("local", ""), "web/values.yaml": "a: [1"}
+    fleet = deploying(repo, files | {"web/folder.yaml/db.yaml": app("db", "")})
+    assert (landed(fleet), causes(fleet)) == ({"argocd": "web"}, [])
+
+
+@pytest.mark.parametrize(
+    ("files", "source"),
+    [
+        ({"web/more.jsonnet": "{}"}, {}),
+        ({}, {"targetRevision": "v1.0.0"}),
+        ({"web/kustomization.yaml": overlay("web.yaml", "db.yaml", "https://example.invalid/a.yaml")}, {}),
+    ],
+)
+def test_what_a_source_may_hide_lands_with_the_rest_of_it(repo, files, source):
+    [gap] = gaps(deploying(repo, WEB | {"web/db.yaml": app("db", "data")} | files, **source))
+    assert [gap.reaches(namespace) for namespace in ("shop", "data", "other")] == [True, True, False]
+
+
+def test_a_broken_file_that_names_its_namespace_is_a_gap_only_there(repo):
+    [gap] = gaps(deploying(repo, WEB | {"web/db.yaml": app("db", "data") + "x: ["}))
+    assert gap.namespaces == {"data"}
+
+
+@pytest.mark.parametrize(
+    ("files", "source"),
+    [({}, {"shiny": 1}), ({"web/more.jsonnet": "{}"}, {}), ({"web/.argocd-source.yaml": "shiny: 1"}, {})],
+)
+def test_with_no_namespace_in_the_destination_a_gap_may_be_in_any(repo, files, source):
+    [gap] = gaps(deploying(repo, WEB | files, namespace="", **source))
+    assert gap.reaches("other")
+
+
+def test_an_empty_folder_at_another_revision_leaves_its_destination_partial(repo):
+    [gap] = gaps(deploying(repo, {"web/README.md": ""}, targetRevision="v1.0.0"))
+    assert gap.namespaces == {"shop"}
+
+
+@pytest.mark.parametrize(("path", "expected"), [("web/${ENV}", "path not known"), ("gone/${ENV}", "other repository")])
+def test_the_known_start_of_a_path_tells_which_repository_it_is_in(repo, path, expected):
+    assert causes(deploying(repo, WEB, path)) == [expected]
+
+
+def test_a_missing_component_is_broken(repo):
+    assert causes(deploying(repo, OVERLAY, kustomize={"components": ["../absent"]})) == ["broken input"]
+
+
+def test_patches_labels_and_annotations_are_added_to_those_of_the_overlay(repo):
+    def options(key):
+        patch = {"target": {"name": "web"}, "patch": f"- {{op: add, path: /spec/{key}, value: 1}}"}
+        return {"patches": [patch], "commonAnnotations": {key: "x"}}
+
+    files = WEB | {"web/kustomization.yaml": overlay("web.yaml", **options("a"))}
+    web = find(deploying(repo, files, kustomize=options("b")), "web")
+    assert (web.spec["a"], web.spec["b"], web.annotations) == (1, 1, {"a": "x", "b": "x"})
+
+
+@pytest.mark.parametrize(
+    ("written", "in_templates", "expected"),
+    [
+        ({}, False, ["broken input"]),
+        ({}, True, []),
+        ({"includeTemplates": True}, True, ["broken input"]),
+        ({"includeSelectors": True}, False, []),
+    ],
+)
+def test_a_label_without_a_selector_is_refused_only_where_a_like_entry_has_it(repo, written, in_templates, expected):
+    files = WEB | {"web/kustomization.yaml": overlay("web.yaml", labels=[{"pairs": {"a": "old"}, **written}])}
+    options = {"commonLabels": {"a": "new", "b": "new"}, "labelWithoutSelector": True}
+    fleet = deploying(repo, files, kustomize=options | {"labelIncludeTemplates": in_templates})
+    web = find(fleet, "web")
+    assert (causes(fleet), web.labels["b"], "b" in web.spec.map("selector", "matchLabels")) == (expected, "new", False)
+
+
+@pytest.mark.parametrize(
+    ("image", "expected"), [("old:2", "old:2"), ("old=host:1/new", "host:1/new:1"), ("old=*:2", "kept:2")]
+)
+def test_each_form_of_an_image(repo, image, expected):
+    images = [{"name": "other", "newName": "wrong"}, {"name": "old", "newName": "kept"}]
+    files = {"web/kustomization.yaml": overlay("web.yaml", images=images)}
+    files["web/web.yaml"] = app("web", template={"spec": {"containers": [{"name": "c", "image": "old:1"}]}})
+    web = find(deploying(repo, files, kustomize={"images": [image]}), "web")
+    assert web.spec["template"]["spec"]["containers"][0]["image"] == expected
+
+
+def test_a_version_is_no_gap_where_no_base_has_charts(repo):
+    files = OVERLAY | {"top/kustomization.yaml": overlay("../web")}
+    assert causes(deploying(repo, files, "top", kustomize={"kubeVersion": "1.29.0"})) == []
+
+
+@pytest.mark.parametrize(
+    ("path", "source"),
+    [
+        ("web", {"to": {"name": "east", "server": "https://a.invalid"}}),
+        ("web", {"kustomize": {"commonLabels": {"a": "b"}, "labelIncludeTemplates": True}}),
+        ("web", {"namespace": "{{team}}"}),
+        ("web", {"shiny": 1}),
+        ("${APP}", {}),
+    ],
+)
+def test_a_gap_beside_objects_that_were_all_read_excuses_no_missing_request(repo, path, source):
+    assert [gap.hides_defaults for gap in gaps(deploying(repo, OVERLAY, path, **source))] == [False]

@@ -110,8 +110,8 @@ class HelmSource:
     def _values_files(self) -> Iterator[Map]:
         """The values of each file, once. One that is named outright keeps that place, even if a pattern matches it."""
         entries = self._helm.seq("valueFiles").entries() if self._helm.texts("valueFiles") else []
-        # A chart's own values.yaml is always used.
-        wanted = [(text, origin) for text, origin in entries if self._folder or text != "values.yaml"]
+        # Where a chart is not at hand, the gap for it stands for its own values.yaml too.
+        wanted = [(text, origin) for text, origin in entries if text != "values.yaml" or self._chart_folder]
         located = [(found, origin) for text, origin in wanted if (found := self._locate(text, origin))]
         named = {found for found, _ in located}
         files: dict[RepositoryPath, Origin] = {}

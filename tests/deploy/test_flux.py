@@ -14,6 +14,7 @@ from fleets import (
     flux_source,
     gaps,
     landed,
+    limit_range,
     manifest,
     overlay,
     quota,
@@ -313,7 +314,7 @@ def test_a_flux_object_may_be_in_a_file_named_kustomization(repo):
 def test_a_resource_set_may_deploy_anywhere(repo):
     resource_set = manifest("fluxcd.controlplane.io/v1", "ResourceSet", "tenants", "flux-system")
     [gap] = gaps(resolve(repo, bootstrap("clusters/prod") | {ENTRY: resource_set}))
-    assert (gap.cause, gap.namespaces) == ("Flux ResourceSet", None)
+    assert (gap.cause, gap.namespaces, gap.hides_defaults) == ("Flux ResourceSet", None, False)
 
 
 def test_a_pinned_source_leaves_its_own_namespaces_partial(repo):
@@ -331,3 +332,79 @@ def test_a_fan_out_is_dropped_at_the_limit(repo, monkeypatch, limit):
     [gap] = gaps(fleet)
     assert "limit of 50" in gap.message
     assert (gap.origin.path, landed(fleet)) == ("fork/all.yaml", {"clusters/prod": "quota x"})
+
+
+@pytest.mark.parametrize("reference", [{"secretRef": {"name": "east-kubeconfig"}}, {"configMapRef": {"name": "east"}}])
+def test_a_kube_config_sends_to_another_cluster(repo, reference):
+    files = {ENTRY: flux("apps", "./apps", kubeConfig=reference) + quota(), "apps/web.yaml": app("web")}
+    assert landed(resolve(repo, files)) == {"clusters/prod": "quota", "east": "web"}
+
+
+def test_an_object_with_no_namespace_lands_in_the_configs(repo):
+    files = {ENTRY: flux("apps", "./apps"), "apps/web.yaml": app("web", ""), ".quota-lint.yaml": "namespace: shop"}
+    assert landed(resolve(repo, files)) == {"clusters/prod": "web"}
+
+
+def test_all_that_an_unknown_path_may_name_is_checked(repo):
+    entry = flux_source("own", url=URL) + flux("apps", "./apps/${ENV}", "own", targetNamespace="shop")
+    fleet = resolve(repo, {ENTRY: entry, "apps/a/web.yaml": app("web", "")})
+    assert (list(landed(fleet).values()), causes(fleet)) == (["web"], ["value kept outside git"])
+
+
+def test_a_missing_path_may_hide_anything_where_its_namespace_is_not_known(repo):
+    [gap] = gaps(resolve(repo, {ENTRY: flux("apps", "./gone", targetNamespace="${TEAM}")}))
+    assert gap.namespaces is None
+
+
+def test_a_broken_file_is_a_gap_in_the_target_namespace_and_may_hold_defaults(repo):
+    files = {
+        ENTRY: flux("apps", "./apps", targetNamespace="shop"),
+        "apps/bad.yaml": limit_range(namespace="a") + "x: [",
+    }
+    assert [(gap.namespaces, gap.hides_defaults) for gap in gaps(resolve(repo, files))] == [({"shop"}, True)]
+
+
+def to_shop(name):
+    return flux(name, f"./{name}/app", targetNamespace="shop")
+
+
+WEB_AND_DB = {f"{name}/app/all.yaml": app(name, "") for name in ("web", "db")}
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"clusters/prod/flux-system/a.yaml": to_shop("web"), ENTRY: to_shop("db")}, {"clusters/prod": "db web"}),
+        ({ENTRY: to_shop("web"), "clusters/prod/more/a.yaml": app("more")}, {"clusters/prod": "more web"}),
+        (
+            {"flux/a.yaml": to_shop("web"), "flux/b.yaml": config_map("beside", "shop"), "flux/c/c.yaml": app("c")},
+            {"flux": "beside web"},
+        ),
+        (
+            {"site/a.yaml": flux("flux-system", "./web/app", targetNamespace="shop"), "site/more/a.yaml": app("more")},
+            {"site": "more web"},
+        ),
+        (
+            {
+                "flux/a.yaml": to_shop("web"),
+                "flux/b.yaml": to_shop("web").replace("web/", "db/"),
+                "flux/c.yaml": app("c"),
+            },
+            {"flux/a.yaml": "web", "flux/b.yaml": "db"},
+        ),
+    ],
+)
+def test_what_is_applied_with_an_entry_folder(repo, files, expected):
+    assert landed(resolve(repo, WEB_AND_DB | files)) == expected
+
+
+def test_a_bootstrap_at_the_top_does_not_claim_the_clusters_beneath_it(repo):
+    files = {"flux-system/sync.yaml": flux("flux-system", "./web/app", targetNamespace="shop"), ENTRY: to_shop("db")}
+    assert landed(resolve(repo, WEB_AND_DB | files)) == {repo.name: "web", "clusters/prod": "db"}
+
+
+@needs("helm")
+def test_a_release_in_the_entry_folder_is_installed_and_a_chart_there_is_not(repo):
+    files = chart("clusters/prod/demo", web=app("{{ .Release.Name }}-web")) | {ENTRY: to_shop("db")}
+    files["clusters/prod/release.yaml"] = release("./clusters/prod/demo", "GitRepository", "flux-system")
+    assert landed(resolve(repo, WEB_AND_DB | files)) == {"clusters/prod": "db release release-web"}

@@ -18,6 +18,7 @@ def refusal(fleet):
     """The one gap, which must be an error in the quota's namespace, with the rest still checked."""
     [gap] = gaps(fleet)
     assert (gap.broken, "shop" in gap.namespaces, landed(fleet)) == (True, True, LANDED)
+    assert not gap.hides_defaults
     return f"{gap.origin.place}: {gap.message}"
 
 
@@ -29,6 +30,12 @@ def controller(version, *arguments):
 def instance(version):
     spec = {"distribution": {"version": version}}
     return manifest("fluxcd.controlplane.io/v1", "FluxInstance", "flux", "flux-system", spec=spec)
+
+
+def instance_release(version):
+    values = {"instance": {"distribution": {"version": version}}}
+    spec = {"chartRef": {"kind": "OCIRepository", "name": "flux-instance"}, "values": values}
+    return manifest("helm.toolkit.fluxcd.io/v2", "HelmRelease", "flux-instance", "flux-system", spec=spec)
 
 
 @pytest.mark.parametrize(
@@ -94,11 +101,14 @@ def test_an_unset_variable_fails_the_build_wherever_it_is(repo):
         (controller("v1.10.0", "--feature-gates=StrictPostBuildSubstitutions=false"), False),
         (controller("v1.4.0", "--feature-gates=StrictPostBuildSubstitutions=true"), True),
         (instance("2.8.x"), False),
+        (instance_release("2.8.0"), False),
+        (instance_release("2.9.0"), True),
     ],
 )
 def test_unless_the_controller_allows_it(repo, installed, is_refused):
     files = {"apps/map.yaml": config_map("script", run="${UNSET}")}
-    assert bool(gaps(built(repo, files, installed, postBuild={"substitute": {"X": "1"}}))) == is_refused
+    found = gaps(built(repo, files, installed, postBuild={"substitute": {"X": "1"}}))
+    assert [gap.broken for gap in found if gap.origin.path == "apps/map.yaml"] == [True] * is_refused
 
 
 @pytest.mark.parametrize("installed", ["", instance("2.x")])
@@ -106,6 +116,7 @@ def test_with_no_version_in_sight_only_an_unset_size_is_an_error(repo, installed
     files = {"apps/db.yaml": app("db", zone="${ZONE}", replicas="${REPLICAS}")}
     found = gaps(built(repo, files, installed, postBuild={"substitute": {"X": "1"}}))
     assert [(gap.cause, gap.namespaces) for gap in found] == [("unset variable", set()), ("broken input", {"shop"})]
+    assert (found[0].notable, found[0].hides_defaults, found[0].hides_objects) == (True, False, False)
 
 
 def test_an_instance_counts_even_if_it_is_deployed_later(repo):
@@ -140,7 +151,8 @@ def test_a_value_is_read_as_part_of_the_yaml_around_it(repo):
 def test_a_component_that_is_not_known_is_a_gap_and_an_absolute_one_is_broken(repo):
     fleet = built(repo, {}, components=["../${TIER}"])
     assert (landed(fleet), causes(fleet)) == (LANDED, ["value kept outside git"])
-    assert "broken input" in causes(built(repo, {}, components=["/extra"]))
+    for path in ("/extra", "https://example.invalid/extra"):
+        assert "must be a relative path" in gaps(built(repo, {}, components=[path]))[0].message
 
 
 def test_an_unknown_field_leaves_the_namespaces_partial(repo):
@@ -214,3 +226,79 @@ def test_half_a_character_fails_the_build(repo):
 )
 def test_flux_adds_origin_annotations_where_a_kustomization_has_no_resources(repo, field, expected):
     assert find(built(repo, {"apps/kustomization.yaml": f"{field}: [all.yaml]"}), "web").annotations == expected
+
+
+EXTRA = {"extra/kustomization.yaml": overlay("db.yaml", kind="Component"), "extra/db.yaml": app("db")}
+
+
+def test_a_missing_component_is_broken_unless_it_may_be_ignored(repo):
+    components = ["../absent", "../extra"]
+    assert causes(built(repo, EXTRA, components=components)) == ["broken input"]
+    fleet = built(repo, EXTRA, components=components, ignoreMissingComponents=True)
+    assert (landed(fleet), causes(fleet)) == ({"clusters/prod": "db quota web"}, [])
+
+
+def test_a_component_is_built_on_a_folder_with_no_manifests(repo):
+    files = EXTRA | {ENTRY: flux("apps", "./apps", components=["../extra"]), "apps/README.md": ""}
+    assert landed(resolve(repo, files)) == {"clusters/prod": "db"}
+
+
+@pytest.mark.parametrize(("target", "expected"), [("shop", {"shop"}), ("", None)])
+def test_a_component_that_is_not_known_may_add_to_any_namespace_but_for_a_target(repo, target, expected):
+    [gap] = gaps(built(repo, {}, components=["../${TIER}"], targetNamespace=target))
+    assert gap.namespaces == expected
+
+
+def test_an_unset_variable_in_a_quota_is_an_error_in_any_version(repo):
+    files = {"apps/more.yaml": quota("more").replace("5", '"${PODS}"')}
+    assert causes(built(repo, files, postBuild={"substitute": {"X": "1"}})) == ["broken input"]
+
+
+def test_a_clusters_own_instance_counts_and_else_the_oldest_in_the_repository(repo):
+    files = {
+        "apps/map.yaml": config_map("a", run="${UNSET}"),
+        "a/a.yaml": instance("2.9.0"),
+        "b/b.yaml": instance("2.8.0"),
+    }
+    assert causes(built(repo, files, postBuild={"substitute": {"X": "1"}})) == []
+    assert causes(built(repo, files, instance("2.9.0"), postBuild={"substitute": {"X": "1"}})) == ["broken input"]
+
+
+OPTIONAL = {"kind": "Secret", "name": "vars", "optional": True}
+
+
+@pytest.mark.parametrize(
+    ("post_build", "expected"),
+    [
+        ({"substituteFrom": [OPTIONAL]}, []),
+        ({"substituteFrom": [OPTIONAL], "substitute": {"A": "1"}}, ["broken input"]),
+        ({"substituteFrom": [OPTIONAL, {"kind": "Secret", "name": "more"}]}, ["broken input"]),
+        ({"substituteStrategy": "Always"}, ["broken input"]),
+        ({}, []),
+    ],
+)
+def test_a_malformed_expression_is_an_error_only_where_flux_is_sure_to_substitute(repo, post_build, expected):
+    files = {"apps/map.yaml": config_map("a", run="${X[0]}"), ".quota-lint.yaml": "variables: {N: 1}"}
+    assert causes(built(repo, files, postBuild=post_build)) == expected
+
+
+@pytest.mark.parametrize("post_build", [{}, {"substitute": {"N": "${OUTSIDE}", "${NAME}": "1"}}])
+def test_the_config_gives_a_variable_that_flux_does_not_know(repo, post_build):
+    files = {"apps/db.yaml": app("db", replicas="${N}"), ".quota-lint.yaml": "variables: {N: 2}"}
+    fleet = built(repo, files, postBuild=post_build)
+    assert (find(fleet, "db").spec, causes(fleet)) == ({"replicas": 2}, [])
+
+
+def test_without_post_build_other_variables_stay_as_they_are(repo):
+    files = {"apps/db.yaml": app("db", zone="${ZONE:=a}"), ".quota-lint.yaml": "variables: {N: 2}"}
+    assert find(built(repo, files), "db").spec == {"zone": "${ZONE:=a}"}
+
+
+LEFT_ALONE = {"kustomize.toolkit.fluxcd.io/ssa": "Ignore"}
+
+
+@pytest.mark.parametrize("folder", ["apps", "apps/inner"])
+def test_a_kustomization_may_tell_flux_to_leave_its_objects_alone(repo, folder):
+    files = {ENTRY: flux("apps", "./apps"), f"{folder}/web.yaml": app("web")}
+    files[f"{folder}/kustomization.yaml"] = overlay("web.yaml", commonAnnotations=LEFT_ALONE)
+    assert landed(resolve(repo, files)) == {}

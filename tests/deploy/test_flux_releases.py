@@ -4,7 +4,10 @@ from hashlib import sha256
 
 import pytest
 
-from fleets import app, causes, chart, config_map, find, flux, gaps, landed, manifest, quota, resolve
+from charts import put_in_store
+from fleets import app, causes, chart, config_map, find, flux, flux_source, gaps, landed, manifest, quota, resolve
+from quota_lint.render.remotes import RemoteChart
+from quota_lint.render.store import Store
 from support import needs
 
 pytestmark = needs("helm")
@@ -31,7 +34,7 @@ def entry(key, path=None, **options):
     return {"kind": "ConfigMap", "name": "values", "valuesKey": key, **options} | ({"targetPath": path} if path else {})
 
 
-DATA = {"two": "2", "nine": "x: 9", "nested": "a: {b: 9, c: 9}"}
+DATA = {"two": "2", "nine": "x: 9", "nested": "a: {b: 9, c: 9}", "list": "{1,x}", "quoted": "'2'"}
 # The results are those of `flux debug helmrelease --show-values`.
 VALUES = [
     ([entry("two", "x"), entry("nine")], {}, {"x": 9}),
@@ -42,6 +45,10 @@ VALUES = [
     ([entry("nested"), entry("two", "a.b")], {"a": {"b": 1}}, {"a": {"b": 1, "c": 9}}),
     ([entry("two", "a.b"), entry("two", "a.c")], {"a": {"b": 1, "c": 1}}, {"a": {"b": 2, "c": 1}}),
     ([entry("two", "a[1]")], {"a": [0, 1]}, {"a": [0, 2]}),
+    ([entry("two", "a")], {"a": [1]}, {"a": [1]}),
+    ([entry("two", "a")], {"a": {"b": 1}}, {"a": {"b": 1}}),
+    ([entry("nested"), entry("two", "a.d.e")], {"a": {"d": {"e": 1}}}, {"a": {"b": 9, "c": 9, "d": {"e": 2}}}),
+    ([entry("list", "a"), entry("quoted", "b")], {}, {"a": [1, "x"], "b": "2"}),
     ([entry("absent", optional=True), entry("absent", "x", optional=True)], {"z": 1}, {"z": 1}),
 ]
 
@@ -50,6 +57,14 @@ VALUES = [
 def test_the_order_of_values(repo, sources, inline, expected):
     fleet = released(repo, more=config_map("values", "shop", **DATA), valuesFrom=sources, values=inline)
     assert (find(fleet, "web").spec, causes(fleet)) == (expected, [])
+
+
+@pytest.mark.parametrize(
+    ("path", "held", "is_broken"), [("a.b[0]", 1, True), ("a.b.c", "x", True), ("a.b.c", "${MAP}", False)]
+)
+def test_a_target_path_cannot_lead_through_a_single_value(repo, path, held, is_broken):
+    options = {"valuesFrom": [entry("two", path)], "values": {"a": {"b": held}}}
+    assert ("broken input" in causes(released(repo, more=config_map("values", "shop", **DATA), **options))) == is_broken
 
 
 def test_a_literal_value_stays_text(repo):
@@ -112,11 +127,15 @@ def test_a_long_name_is_shortened_with_its_hash(repo):
         ({"test": {"enable": True}}, "both first t1 t2"),
         ({"test": {"enable": True, "filters": [{"name": "t1"}]}}, "both first t1"),
         ({"test": {"enable": True, "filters": [{"name": "t1", "exclude": True}]}}, "both first t2"),
+        ({"test": {"enable": True, "filters": [{"name": "t1"}, {"name": "t3", "exclude": True}]}}, "both first t1"),
     ],
 )
 def test_which_hooks_run(repo, spec, expected):
     hooks = (
-        hook("first", "pre-install") + hook("both", "pre-install,pre-upgrade") + hook("t1", "test") + hook("t2", "test")
+        hook("first", "pre-install")
+        + hook("both", "pre-install,pre-upgrade")
+        + hook("t1", "test")
+        + hook("t2", "test,test-success")
     )
     assert landed(released(repo, hooks, name="z", **spec)) == {"clusters/prod": f"{expected} z".strip()}
 
@@ -140,5 +159,117 @@ def test_preserved_values_are_a_gap(repo):
 
 def test_helms_own_secrets_are_a_gap_only_where_secrets_are_capped(repo):
     assert gaps(released(repo, more=quota())) == []
-    [gap] = gaps(released(repo, more=quota().replace('"pods"', "secrets"), storageNamespace="store"))
-    assert (gap.only_kinds, gap.namespaces) == ({"Secret"}, {"store"})
+    capped = quota().replace('"pods"', "secrets")
+    [gap] = gaps(released(repo, more=capped, storageNamespace="store"))
+    assert (gap.only_kinds, gap.namespaces, gap.hides_defaults) == ({"Secret"}, {"store"}, False)
+    assert [gap.namespaces for gap in gaps(released(repo, more=capped, targetNamespace="other"))] == [{"shop"}]
+
+
+@pytest.mark.parametrize("name", ["given", "a" * 53])
+def test_a_release_name_that_is_short_enough_is_used_as_it_is(repo, name):
+    fleet = released(repo, app("web", "", of="{{ .Release.Name }}"), releaseName=name, targetNamespace="shop")
+    assert find(fleet, "web").spec["of"] == name
+
+
+def test_common_metadata_needs_no_post_renderer(repo):
+    assert find(released(repo, commonMetadata={"labels": {"a": "b"}}), "web").labels == {"a": "b"}
+
+
+def test_the_defaults_of_helm_3_keep_hooks_from_the_post_renderers(repo):
+    container = {"image": "fluxcd/helm-controller:v1.6.0", "args": ["--feature-gates=UseHelm3Defaults=true"]}
+    controller = app("helm-controller", "flux-system", template={"spec": {"containers": [container]}})
+    renderers = [{"kustomize": {"patches": [PATCH]}}]
+    assert find(released(repo, hook("job", "pre-install"), controller, postRenderers=renderers), "job").spec == {}
+
+
+@pytest.mark.parametrize(("name", "expected"), [("web", []), ("absent", ["broken input"])])
+def test_a_post_renderer_is_broken_if_its_target_is_in_no_part_of_the_release(repo, name, expected):
+    renderers = [{}, {"kustomize": {"patches": [{"patch": app(name, "")}]}}]
+    assert causes(released(repo, postRenderers=renderers, postRenderStrategy="separate")) == expected
+
+
+@pytest.mark.parametrize(
+    ("spec", "is_installed"),
+    [
+        ({}, True),
+        ({"install": {"crds": "Skip"}}, False),
+        ({"install": {"skipCRDs": True}}, False),
+        ({"install": {"crds": "Skip"}, "upgrade": {"crds": "Create"}}, True),
+    ],
+)
+def test_whether_the_definitions_of_a_chart_are_installed(repo, spec, is_installed):
+    files = {"demo/crds/a.yaml": manifest("apiextensions.k8s.io/v1", "CustomResourceDefinition", "a.example.com")}
+    [cluster] = released(repo, files=files, **spec).clusters
+    assert bool(cluster.cluster_scoped) == is_installed
+
+
+def test_a_missing_values_file_is_broken_unless_it_may_be_ignored(repo):
+    template, files = {"valuesFiles": ["demo/absent.yaml", "demo/a.yaml"]}, {"demo/a.yaml": "a: 1"}
+    assert causes(released(repo, template=template, files=files)) == ["broken input"]
+    fleet = released(repo, template=template | {"ignoreMissingValuesFiles": True})
+    assert (find(fleet, "web").spec, causes(fleet)) == ({"a": 1}, [])
+
+
+@pytest.mark.parametrize(
+    ("holder", "source", "expected"),
+    [
+        (config_map("values", "shop", a="1"), entry("${KEY}"), "values out of reach"),
+        (config_map("values", "shop", a="1", **{"${KEY}": "1"}), entry("b"), "values out of reach"),
+        (config_map("values", "shop", a="1"), entry("a", "${PATH}"), "values out of reach"),
+        (
+            manifest("v1", "Secret", "values", "shop", data={"a": "eDogMQ=="}),
+            entry("a", kind="Secret"),
+            "values out of reach",
+        ),
+        (config_map("values", "shop", a="b: c: d"), entry("a"), "broken input"),
+    ],
+)
+def test_an_entry_is_broken_only_if_git_shows_all_of_it(repo, holder, source, expected):
+    assert causes(released(repo, more=holder, valuesFrom=[source])) == [expected]
+
+
+def test_a_secret_that_gives_one_value_leaves_the_others_known(repo):
+    fleet = released(repo, app("web", ""), valuesFrom=[entry("password", "password", kind="Secret")])
+    assert causes(fleet) == []
+
+
+CHARTS = "https://charts.example.invalid"
+FROM_CHARTS = {"chart": "demo", "version": "1.0.0", "sourceRef": {"kind": "HelmRepository", "name": "charts"}}
+REGISTRY = "oci://registry.example.invalid/charts"
+
+
+def from_store(repo, kind, repository, sources):
+    """A release in `shop` of a chart that was fetched, from sources in `flux-system`."""
+    put_in_store(Store(str(repo / ".store")), RemoteChart(repository, "demo", "1.0.0"), {"templates/all.yaml": ECHO})
+    spec = {"chartRef": {"kind": kind, "name": "source", "namespace": "flux-system"}}
+    release = manifest("helm.toolkit.fluxcd.io/v2", "HelmRelease", "z", "shop", spec=spec)
+    # This one is nearer in the tree, and in another namespace.
+    other = flux_source("charts", "HelmRepository", url="https://wrong.invalid").replace("flux-system", "shop")
+    files = {"clusters/prod/apps.yaml": flux("apps", "./apps") + sources, "apps/all.yaml": release + other}
+    return resolve(repo, files)
+
+
+@pytest.mark.parametrize("ref", [{"tag": "1.0.0"}, {"tag": "2.0.0", "semver": "1.0.0"}])
+def test_a_chart_from_an_oci_repository(repo, ref):
+    sources = flux_source("source", "OCIRepository", url=f"{REGISTRY}/demo", ref=ref)
+    fleet = from_store(repo, "OCIRepository", REGISTRY, sources)
+    assert (landed(fleet), causes(fleet)) == ({"clusters/prod": "charts web z"}, [])
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        ({}, []),
+        ({"valuesFiles": ["values.yaml"]}, []),
+        ({"valuesFiles": ["values.yaml", "prod.yaml"]}, ["values out of reach"]),
+        ({"shiny": 1}, ["unknown field"]),
+    ],
+)
+def test_a_chart_from_a_helm_chart(repo, fields, expected):
+    sources = flux_source("source", "HelmChart", **FROM_CHARTS, **fields)
+    fleet = from_store(repo, "HelmChart", CHARTS, sources + flux_source("charts", "HelmRepository", url=CHARTS))
+    assert (landed(fleet), causes(fleet)) == ({"clusters/prod": "charts web z"}, expected)
+
+
+def test_a_release_that_names_no_chart_is_a_gap(repo):
+    assert causes(released(repo, template={"chart": ""})) == ["remote chart"]

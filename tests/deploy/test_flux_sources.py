@@ -3,6 +3,7 @@
 import pytest
 
 from fleets import URL, app, causes, chart, find, flux, flux_source, gaps, landed, manifest, overlay, quota, resolve
+from quota_lint.model import limits
 from quota_lint.model.files import Role
 from quota_lint.render.remotes import RemoteRepository
 from quota_lint.render.store import Store
@@ -47,6 +48,12 @@ def from_artifact(repo, files, generated, path="./", name="shop"):
         ({}, {"sparseCheckout": ["apps/deep/er"]}, "d"),
         ({"apps/.github/e.yaml": app("e")}, {}, "a b c d"),
         ({"apps/.github/e.yaml": app("e")}, {"ignore": "deep"}, "a b e"),
+        ({"apps/.github/e.yaml": app("e"), ".sourceignore": "deep"}, {}, "a b e"),
+        ({"apps/.github/e.yaml": app("e")}, {"ignore": "# nothing yet\n\n"}, "a b c d"),
+        ({}, {"ignore": "a.yaml/\ndeep/er"}, "a b c d"),
+        ({}, {"ignore": "/**/**/d.yaml"}, "a b c"),
+        ({}, {"sparseCheckout": ["clusters", "apps/deep"]}, "c d"),
+        ({"apps/deep/kustomization.yaml": overlay("c.yaml")}, {"ignore": "kustomization.yaml"}, "a b c d"),
     ],
 )
 def test_files_that_a_source_leaves_out(repo, files, spec, expected):
@@ -117,6 +124,12 @@ def test_a_source_that_includes_itself_is_broken(repo):
         ([copy("apps/**", exclude=["a.*", "deep/er/**"])], "./", "b c"),
         ([copy("apps/a.yaml", "x/"), copy("apps/b.yaml", "x/a.yaml"), copy("apps/deep/c.yaml", "x")], "./x", "b c"),
         ([copy("**")], "./apps/deep", "c d"),
+        ([copy("")], "./apps/deep", "c d"),
+        ([copy("apps/**", exclude=["c.*", "er/d.yaml"])], "./", "a b d"),
+        ([copy("apps/a.yaml", "x/")], "./x", "a"),
+        ([copy("apps/a.yaml", ".")], "./", "a"),
+        ([copy("apps/deep", "x")], "./x/deep/er", "d"),
+        ([copy("apps/a.yaml", "y/"), copy("apps/b.yaml", "x/"), copy("apps/deep/c.yaml", "x")], "./x", "b c"),
     ],
 )
 def test_an_artifact_holds_what_its_generator_copies(repo, copies, path, expected):
@@ -143,6 +156,8 @@ def test_a_path_pattern_makes_an_artifact_for_each_folder(repo):
         (copy("absent/**"), True),
         ({"from": "@other/apps/**", "to": "@artifact/"}, True),
         ({"from": "apps", "to": "@artifact/"}, True),
+        ({"from": "@repo/apps", "to": "@other/"}, True),
+        (copy("apps/b.yaml", "${NAME}/"), False),
     ],
 )
 def test_a_copy_that_cannot_be_made_is_a_gap(repo, operation, is_broken):
@@ -158,3 +173,106 @@ def test_a_chart_may_come_from_an_artifact(repo):
     fleet = resolve(repo, files | {ENTRY: generator(copy("charts/demo/")) + flux("apps", "./apps")})
     assert (landed(fleet), causes(fleet)) == ({"clusters/prod": "web web-pod"}, [])
     assert find(fleet, "web-pod").origin.path == "charts/demo/templates/pod.yaml"
+
+
+def test_a_file_that_the_source_leaves_out_is_not_copied(repo):
+    source = flux_source("flux-system", url=URL, ignore="deep")
+    assert landed(from_artifact(repo, APPS, source + generator(copy("apps/**"))))["clusters/prod"] == "a b"
+
+
+def test_a_capture_may_be_the_start_of_a_name_and_takes_no_folder_that_does_not_match(repo):
+    files = {"apps/shop-app/web.yaml": app("web"), "apps/shop/db.yaml": app("db"), "apps/shop-zzz/db.yaml": app("db")}
+    generated = generator(copy("apps/{name}-app/**"), name="{name}", pathPattern="@repo/apps/{name}-app")
+    assert landed(from_artifact(repo, files, generated))["clusters/prod"] == "web"
+
+
+@pytest.mark.parametrize(
+    ("spec", "expected"),
+    [({"pathPattern": "@repo/apps/{a}-{b}"}, "two captures"), ({"shiny": 1}, "not a known field")],
+)
+def test_a_generator_that_is_not_followed_whole_is_a_gap(repo, spec, expected):
+    [gap] = own_gaps(from_artifact(repo, APPS, generator(copy("apps/**"), **spec)))
+    assert (expected in gap.message, gap.broken) == (True, False)
+
+
+def test_a_generator_may_be_applied_by_hand(repo):
+    fleet = from_artifact(repo, APPS | {"manual/split.yaml": generator(copy("apps/deep/**"))}, "")
+    assert landed(fleet)["clusters/prod"] == "c d"
+
+
+@pytest.mark.parametrize(
+    ("entry", "files", "expected"),
+    [
+        ({}, APPS, []),
+        ({"toPath": "apps"}, APPS, ["other repository"]),
+        ({"toPath": "."}, APPS, ["other repository"]),
+        ({"toPath": "apps/other"}, APPS, ["other repository"]),
+        ({"toPath": "apps/other"}, APPS | {"apps/kustomization.yaml": overlay("a.yaml")}, []),
+    ],
+)
+def test_a_repository_that_is_not_fetched_is_a_gap_only_in_the_builds_that_may_read_it(repo, entry, files, expected):
+    files = files | {"clusters/prod/other.yaml": flux_source("other", url=OTHER)}
+    fleet = from_source(repo, files, include=[{"repository": {"name": "other"}, "fromPath": "deploy", **entry}])
+    assert [gap.cause for gap in own_gaps(fleet)] == expected
+
+
+PINNED = flux_source("inner", url=URL, ref={"tag": "v1.0.0"})
+WITH_OTHER = flux_source("other", url=OTHER) + flux_source(
+    "inner", url=URL, include=[{"repository": {"name": "other"}, "fromPath": "deploy", "toPath": "apps/other"}]
+)
+
+
+@pytest.mark.parametrize(("inner", "cause"), [(PINNED, "pinned revision"), (WITH_OTHER, "other repository")])
+@pytest.mark.parametrize("is_generated", [False, True])
+def test_the_gap_of_a_source_follows_its_files_where_they_are_copied(repo, inner, cause, is_generated):
+    if is_generated:
+        sources = [{"alias": "repo", "kind": "GitRepository", "name": "inner"}]
+        fleet = from_artifact(
+            repo, APPS, flux_source("flux-system", url=URL) + inner + generator(copy("apps/**"), sources=sources)
+        )
+    else:
+        include = [{"repository": {"name": "inner"}, "fromPath": "apps", "toPath": "apps/copy"}]
+        fleet = from_source(repo, {"apps/a.yaml": "", "clusters/prod/inner.yaml": inner}, include=include)
+    assert [gap.cause for gap in own_gaps(fleet)] == [cause]
+
+
+def test_sources_that_include_each_other_stop_at_the_limit(repo, monkeypatch):
+    monkeypatch.setattr(limits, "INCLUDE_DEPTH", 2)
+    chain = [flux_source(f"s{n}", url=URL, include=[{"repository": {"name": f"s{n + 1}"}}]) for n in range(3)]
+    files = APPS | {"clusters/prod/more.yaml": "".join(chain)}
+    assert causes(from_source(repo, files, include=[{"repository": {"name": "s0"}}])) == ["input past a limit"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "url", "expected"),
+    [
+        ("GitRepository", "${URL}", []),
+        ("GitRepository", "", []),
+        ("OCIRepository", "oci://registry.example.invalid/manifests", []),
+        ("Bucket", "", []),
+        ("OCIRepository", OTHER, ["other source"]),
+    ],
+)
+def test_a_source_whose_address_tells_nothing_is_this_repository_if_its_path_is_here(repo, kind, url, expected):
+    entry = flux_source("flux-system", url=URL) + flux_source("shipped", kind, url=url)
+    fleet = resolve(repo, APPS | {ENTRY: entry + flux("apps", "./apps", sourceRef={"kind": kind, "name": "shipped"})})
+    assert [gap.cause for gap in own_gaps(fleet)] == expected
+
+
+def chart_from_artifact(repo, files, *copies):
+    spec = {"chartRef": {"kind": "ExternalArtifact", "name": "shop", "namespace": "flux-system"}}
+    release = manifest("helm.toolkit.fluxcd.io/v2", "HelmRelease", "z", "shop", spec=spec)
+    return resolve(repo, files | {"apps/z.yaml": release, ENTRY: generator(*copies) + flux("apps", "./apps")})
+
+
+@needs("helm")
+def test_a_chart_in_an_artifact_is_the_outermost_one_with_the_values_that_were_copied_over_it(repo):
+    files = chart("demo", pod=app("{{ .Values.name }}", "")) | {
+        "demo/values.yaml": "name: own",
+        "prod.yaml": "name: prod",
+    }
+    files["demo/charts/inner/Chart.yaml"] = "{apiVersion: v2, name: inner, version: 1.0.0}"
+    copies = copy("demo/"), copy("prod.yaml", "demo/values.yaml"), copy("prod.yaml")
+    assert landed(chart_from_artifact(repo, files, *copies))["clusters/prod"] == "prod z"
+    merged = chart_from_artifact(repo, files, copy("demo/"), copy("prod.yaml", "demo/values.yaml", strategy="Merge"))
+    assert (landed(merged)["clusters/prod"], causes(merged)) == ("z", ["unsupported field"])

@@ -84,7 +84,10 @@ def _refusals(
     suspects = build.mentioning("${")
     requires_set = is_strict() if suspects and variables.complete else False
     for one in suspects:
-        for error in variables.errors(one, requires_set is not False):
+        errors = variables.errors(one, requires_set is not False)
+        if errors and requires_set is None:  # an unset variable must not hide what fails in any version
+            errors = variables.errors(one, requires_set=False) or errors
+        for error in errors:
             if requires_set is None and isinstance(error, UnsetVariableError) and not _sizes(one, error.origin):
                 gap = Gap(Cause.UNSET_VARIABLE, error.message, error.origin, _VERSION_FIX, notable=True)
                 yield gap._replace(hides_defaults=False, hides_objects=False).within()

@@ -34,12 +34,24 @@ def release_values(deployer: Deployer) -> Values:
         elif path:
             value = _single(data.text(key), reference.flag("literal")) if is_known else UNKNOWN
             single = set_value(path, value, data.origin(key) if is_known else reference.origin("name"))
+            if _leads_through_scalar(inline, single):
+                message = f"Flux cannot set {path}, because `values` has a single value on the way to it"
+                raise InputError(message, reference.origin("targetPath"))
             is_lasting = _is_written_into(inline, single, merge(Map.of(inline.origin()), *values.layers))
             values.layers.extend((inline, single))
             inline = merge(inline, single) if is_lasting else inline
         else:
             values.layers.append(values_in(data, key))
     return values._replace(layers=[*values.layers, inline])
+
+
+def _leads_through_scalar(inline: Map, single: Map) -> bool:
+    """Whether a `targetPath` needs a map or a list where `values` is known to have a number, a flag or text."""
+    [(key, inner)] = single.items()
+    held = inline.get(key)
+    if type(inner) is type(held) is Map:
+        return _leads_through_scalar(held, inner)
+    return isinstance(inner, Map | ListItem) and isinstance(held, str | int | float) and "${" not in str(held)
 
 
 def _is_written_into(inline: Map, single: Map, earlier: Map) -> bool:

@@ -14,6 +14,7 @@ def test_listed_and_unset_fields_leave_no_gap():
 
 
 def test_unfollowed_field_gives_its_reason():
+    assert messages(plugin=False) == []
     assert messages(plugin={"name": "x"}) == ["App web sets plugin, which is never run"]
 
 

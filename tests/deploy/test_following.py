@@ -15,6 +15,7 @@ from fleets import (
     flux,
     gaps,
     landed,
+    manifest,
     overlay,
     quota,
     resolve,
@@ -193,3 +194,9 @@ def test_a_chart_of_another_repository_is_not_the_one_at_that_path_here(repo):
     git("remote", "add", "origin", URL)
     fleet = resolve(repo, files)
     assert (landed(fleet), landed(fleet, "data")) == ({"argocd": "theirs"}, {"demo": "quota"})
+
+
+@pytest.mark.parametrize(("spec", "expected"), [({"targetNamespace": "data"}, "data"), ({}, "shop")])
+def test_a_chart_of_k3s_leaves_its_target_or_its_own_namespace_partial(repo, spec, expected):
+    [gap] = gaps(resolve(repo, {"db.yaml": manifest("helm.cattle.io/v1", "HelmChart", "db", "shop", spec=spec)}))
+    assert (gap.namespaces, gap.hides_defaults) == ({expected}, False)

@@ -6,8 +6,11 @@ from hypothesis import strategies as st
 
 from charts import put_in_store
 from differential.helmfile_random import compare
-from fleets import app, causes, chart, find, gaps, landed, overlay, quota, resolve
+from fleets import app, causes, chart, config_map, find, gaps, landed, manifest, overlay, quota, resolve
+from layouts import git
 from manifests import rules
+from quota_lint.model import limits
+from quota_lint.render.helm.release import UNKNOWN as UNKNOWN_VALUE
 from quota_lint.render.remotes import RemoteChart
 from quota_lint.render.store import Store
 from support import needs
@@ -101,6 +104,11 @@ def test_a_file_saved_on_windows_gives_the_same(repo):
     assert replicas(resolve(repo, CHART | files), "prod") == 6
 
 
+def test_a_template_with_environments_and_releases_in_one_part_is_from_before_version_1(repo):
+    before = "repositories: []\n---\nenvironments: {default: {values: [{count: 2}]}}\n"
+    assert replicas(resolve(repo, CHART | templated("values: [{replicas: {{ .Values.count }} }]", before=before))) == 2
+
+
 def test_a_helmfile_alone_is_input(findings):
     assert findings(CHART | release(), "helmfile.yaml") == []
 
@@ -160,6 +168,7 @@ def test_a_release_that_is_off_takes_its_chart_with_it(repo, field):
         + RELEASE
         + "    set: [{name: replicas, value: {{ .Values.count }} }]",
         RELEASE + '    values: ["{{`{{ .Release.Name }}`}}.yaml"]\n',
+        "values: ['{{ print `web` }}.yaml']\n" + RELEASE + "    values: [web.yaml]",
     ],
 )
 def test_a_state_file_from_before_version_1_is_a_template(repo, text):
@@ -172,6 +181,8 @@ def test_a_state_file_from_before_version_1_is_a_template(repo, text):
         ("[{name: a, url: 'https://example.com/'}]", "a/web", RemoteChart("https://example.com", "web", "1.10")),
         ("[{name: a, url: example.com, oci: true}]", "a/b/web", RemoteChart("oci://example.com/b", "web", "1.10")),
         ("[]", "oci://example.com/b/web", RemoteChart("oci://example.com/b", "web", "1.10")),
+        ("[{name: a, url: 'oci://example.com', oci: true}]", "a/web", RemoteChart("oci://example.com", "web", "1.10")),
+        ("[]", "oci://example.com/web:2.0", RemoteChart("oci://example.com", "web", "2.0")),
     ],
 )
 def test_fetched_charts(repo, repositories, name, remote):
@@ -181,11 +192,52 @@ def test_fetched_charts(repo, repositories, name, remote):
     assert replicas(resolve(repo, {})) == 2
 
 
-def test_the_lock_file_chooses_the_version(repo):
-    text = "repositories: [{name: a, url: 'https://example.com'}]\n" + RELEASE.replace("./charts", "a")
-    lock = "dependencies: [{name: web, repository: 'https://example.com', version: 1.2.3}]"
-    (gap,) = gaps(resolve(repo, {"helmfile.yaml": text + "    version: ~1.2.0\n", "helmfile.lock": lock}))
-    assert "web 1.2.3 from" in gap.message
+def test_a_digest_wins_over_a_tag(repo):
+    (gap,) = gaps(
+        resolve(repo, {"helmfile.yaml": RELEASE.replace("./charts/web", "oci://example.com/web:2@sha256:0a")})
+    )
+    assert "web sha256:0a from" in gap.message
+
+
+def locked(version, name="web", repository="https://example.com"):
+    return {"name": name, "repository": repository, "version": version}
+
+
+@pytest.mark.parametrize(
+    ("version", "more", "expected"),
+    [
+        ("~1.2.0", [locked("9.0.0", "other"), locked("8.0.0", repository="https://other.example")], "1.2.3"),
+        ("1.2", [], "1.2.3"),
+        ("1.2.x", [], "1.2.3"),
+        ("1.2.4", [], "1.2.4"),
+        ("~1.2.0", [locked("2.0.0")], "~1.2.0"),
+    ],
+)
+@pytest.mark.parametrize(("lock", "setting"), [("helmfile.lock", ""), ("own.lock", "lockFilePath: own.lock\n")])
+def test_the_lock_file_chooses_the_version(repo, version, more, expected, lock, setting):
+    text = setting + "repositories: [{name: a, url: 'https://example.com'}]\n" + RELEASE.replace("./charts", "a")
+    files = {
+        "helmfile.yaml": f"{text}    version: {version}\n",
+        lock: json.dumps({"dependencies": [locked("1.2.3"), *more]}),
+    }
+    (gap,) = gaps(resolve(repo, files))
+    assert f"web {expected} from" in gap.message
+
+
+@pytest.mark.parametrize(
+    ("version", "config", "is_taken"),
+    [
+        ("1.0.0", "", True),
+        ("2.0.0", "", False),
+        ("", "charts: [{chart: web, values: {a: 1}}, {chart: other, path: charts/web}]", True),
+    ],
+)
+def test_a_chart_is_taken_by_its_name_unless_its_version_differs(repo, version, config, is_taken):
+    files = {
+        "helmfile.yaml": RELEASE.replace("./charts", "ours") + f"    version: {version}",
+        ".quota-lint.yaml": config,
+    }
+    assert bool(landed(resolve(repo, CHART | files))) == is_taken
 
 
 def test_a_chart_that_is_taken_by_its_name_gives_only_notes(findings):
@@ -198,7 +250,9 @@ def test_a_chart_that_is_taken_by_its_name_gives_only_notes(findings):
 @pytest.mark.parametrize("more", [{}, {"plain/kustomization.yaml": overlay("a.yaml")}])
 def test_a_folder_of_manifests_is_a_chart(repo, more):
     files = {"helmfile.yaml": RELEASE.replace("charts/web", "plain"), "plain/a.yaml": app("a", "")}
-    assert list(landed(resolve(repo, files | more)).values()) == ["a"]
+    files["plain/b.yaml" if more else "plain/b.txt"] = app("b", "")
+    fleet = resolve(repo, files | more)
+    assert (list(landed(fleet).values()), gaps(fleet)) == (["a"], [])
 
 
 TARGET = {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "web"}}
@@ -251,6 +305,48 @@ UNKNOWN = {
     "arguments": release(before="helmDefaults: {args: [--set=replicas=9]}\n"),
     "hook that deploys": release("hooks: [{events: [postsync], command: kubectl, args: [apply, -f, a]}]"),
     "unknown field": release("valeus: [a.yaml]"),
+    "unknown field of the file": release(before="helmDefault: {wait: true}\n"),
+    "unknown field of an environment": release(before="environments: {default: {valeus: [a]}}\n---\n"),
+    "unknown field of a nested helmfile": {
+        "helmfile.yaml": "helmfiles: [{path: a.yaml, valeus: [a]}]",
+        "a.yaml": RELEASE,
+    },
+    "hook of the file": {"helmfile.yaml": "hooks: [{command: kubectl, args: [apply]}]\nreleases: []"},
+    "remote base": release(before="bases: ['git::https://example.com/a.git@base.yaml']\n"),
+    "plain address": release("values: ['https://example.com/v.yaml']"),
+    "getter": release("values: ['s3::example.com/v.yaml']"),
+    "home folder": release("values: [~/site.yaml]"),
+    "absolute pattern": release("values: [/*.yaml]"),
+    "HCL": with_values("replicas: {{ .Values.n }}", "environments: {default: {values: [a.hcl]}}\n---\n")
+    | {"a.hcl": "a: 1"},
+    "environment's key": with_values("replicas: {{ .Values.n }}", "values: [a.gotmpl]\n---\n")
+    | {"a.gotmpl": '{{ env "K" }}: 1'},
+    "environment's hidden secrets": with_values(
+        "replicas: {{ .Values.n }}", "environments: {default: {secrets: [s]}}\n---\n"
+    )
+    | {"s": "n: 9"},
+    "secrets in place": release("secrets: [{replicas: 9}]"),
+    "secrets that are not of SOPS": release("secrets: [secret.yaml]") | {"secret.yaml": "replicas: 9"},
+    "secret reference in a file": release("values: [a.yaml]") | {"a.yaml": "replicas: ref+vault://a#b"},
+    "secret reference in a list": release("values: [{a: ['ref+vault://a#b']}]"),
+    "env of a release": release("env: [{name: replicas, value: '9'}]"),
+    "file to set": release("set: [{name: replicas, file: /etc/count}]"),
+    "key": with_values('{{ env "KEY" }}: 9'),
+    "release's name": {"helmfile.yaml": RELEASE.replace("name: web", "name: '{{ env `N` }}'")},
+    "version of Kubernetes": templated('kubeVersion: {{ env "V" }}'),
+    "APIs": templated('apiVersions: [{{ env "V" }}]'),
+    "defaults": templated(before='helmDefaults: {{ exec "defaults" list }}\n'),
+    "base's name": templated(before='bases: [{{ env "B" }}.yaml]\n'),
+    "half parsed": with_values('replicas: {{ (printf "a: 1\\n%s" (env "MORE") | fromYaml).a }}'),
+    "documents in a branch": with_values('{{ if env "A" }}\nreplicas: 9\n---\n{{ end }}'),
+    "branch across maps": with_values('a:\n{{ if env "A" }}\n  b: 1\nreplicas: 9\n{{ end }}'),
+    "archive": {"helmfile.yaml": RELEASE.replace("charts/web", "web.tgz")},
+    "chart's address": {"helmfile.yaml": RELEASE.replace("./charts/web", "https://example.com/web")},
+    "chart's getter": {"helmfile.yaml": RELEASE.replace("./charts/web", "s3::example.com/a/b/web")},
+    "values for a plain folder": {
+        "helmfile.yaml": RELEASE.replace("charts/web", "plain") + "    values: [{}, {a: 1}]",
+        "plain/a.yaml": config_map("a", ""),
+    },
 }
 
 
@@ -294,6 +390,17 @@ BAD = {
     "no chart": ({"helmfile.yaml": RELEASE.replace("charts/web", "absent")}, "helmfile.yaml", 4),
     "second part": (templated("{{ nothing }}", before="values: []\n---\n"), "helmfile.yaml.gotmpl", 7),
     "nested in itself": (release(before="\nhelmfiles: [helmfile.yaml]\n"), "helmfile.yaml", 1),
+    "missing key beside unread values": (with_values("a: {{ .Release.Absent }}", OUTSIDE), "web.yaml.gotmpl", 1),
+    "missing file beside a later hook": (
+        release("values: [absent.yaml]", "hooks: [{events: [cleanup], command: a}]"),
+        "helmfile.yaml",
+        5,
+    ),
+    "missing key in the same part": (
+        templated("values: [{a: {{ .Values.b }} }]", before="values: [{b: 1}]\n"),
+        "helmfile.yaml.gotmpl",
+        6,
+    ),
     "endless": (with_values("{{ range 99999 }}{{ range 99999 }}{{ end }}{{ end }}"), "web.yaml.gotmpl", 1),
 }
 
@@ -346,3 +453,235 @@ def test_any_state_file_is_read_or_refused_at_a_line(tmp_path_factory, monkeypat
 @pytest.mark.parametrize("seed", [*range(20), 320, 2372])
 def test_random_trees_agree_with_helmfile(seed):
     assert compare(seed) in ("same", "both refuse")
+
+
+def second(name, *fields):
+    """One more entry for a list of releases."""
+    return RELEASE.removeprefix("releases:\n").replace("name: web", f"name: {name}") + "".join(
+        f"    {each}\n" for each in fields
+    )
+
+
+PROD = "environments: {prod: {}}\n---\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            PROD + "releases:\n" + second("a", "kubeContext: east") + second("b", "kubeContext: west") + second("c"),
+            {"prod/east": "a c", "prod/west": "b c"},
+        ),
+        (
+            PROD
+            + "releases:\n"
+            + second("a", "kubeContext: east")
+            + second("b", "kubeContext: west", "installed: false")
+            + second("c"),
+            {"prod": "a c"},
+        ),
+        ("environments: {default: {kubeContext: east}}\n---\nvalues: [{a: 1}]\n---\n" + RELEASE, {"east": "web"}),
+        ("helmDefaults: {kubeContext: east}\n" + RELEASE, {"east": "web"}),
+        ("releases:\n" + second("a", "kubeContext: east") + second("b", "kubeContext: {{ env `C` }}"), {"east": "a b"}),
+    ],
+)
+def test_the_cluster_of_each_context(repo, text, expected):
+    assert landed(resolve(repo, CHART | {"helmfile.yaml.gotmpl": text})) == expected
+
+
+def test_a_cluster_of_the_config_takes_the_default_environment_of_the_helmfiles_in_any_of_its_paths(repo):
+    text = "environments: {dev: {}, default: {}}\n---\n" + RELEASE.replace("./", "../")
+    files = {"a/helmfile.yaml": text, "b/helmfile.yaml": text.replace("name: web", "name: b"), "quotas/q.yaml": quota()}
+    fleet = resolve(repo, CHART | files | {".quota-lint.yaml": "clusters: {main: {paths: [a, quotas]}}"})
+    assert landed(fleet) == {"main": "quota web", "b": "b", "dev": "b web"}
+
+
+def test_the_patch_of_a_helmfile_is_no_manifest_of_a_cluster_that_does_not_take_it(repo):
+    files = release("strategicMergePatches: [patch.yaml]", before="environments: {a: {}, b: {}}\n---\n")
+    files |= {
+        "patch.yaml": app("web", "", replicas=2),
+        ".quota-lint.yaml": "{namespace: shop, clusters: {main: {paths: [.]}}}",
+    }
+    fleet = resolve(repo, REPO | files)
+    assert (landed(fleet)["main"], [gap.notable for gap in gaps(fleet)]) == ("quota", [True])
+
+
+def test_a_cluster_of_the_config_keeps_a_chart_that_a_helmfile_elsewhere_installs(repo):
+    config = {".quota-lint.yaml": "{namespace: shop, clusters: {main: {paths: [charts]}}}"}
+    assert "main" in landed(resolve(repo, CHART | release() | config))
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "is_read"),
+    [
+        ("examples/helmfile.yaml", RELEASE, False),
+        ("charts/web/files/helmfile.yaml", RELEASE, False),
+        ("helmfile-values.yaml", "image:\n  chart: web", False),
+        ("helmfile-notes.yaml", "releases: [one]", False),
+        ("helmfile.yaml", "releases: [one]", True),
+        ("helmfile.d/a.yaml", "releases: [one]", True),
+    ],
+)
+def test_which_files_are_state_files(repo, path, text, is_read):
+    assert ("broken input" in causes(resolve(repo, chart("charts/web") | {path: text}))) == is_read
+
+
+def test_a_helmfile_that_a_deeper_one_loads_is_only_part_of_that(repo):
+    files = {"helmfile.yaml.gotmpl": RELEASE + "    values: [{replicas: {{ .Values.n }} }]"}
+    files["site/helmfile.yaml"] = "helmfiles: [{path: ../helmfile.yaml.gotmpl, values: [{n: 3}]}]"
+    fleet = resolve(repo, CHART | files)
+    assert (replicas(fleet), gaps(fleet)) == (3, [])
+
+
+@pytest.mark.parametrize("key", ["bases", "helmfiles"])
+def test_a_file_that_a_helmfile_may_load_is_not_checked_by_itself(repo, key):
+    files = {"helmfile.yaml.gotmpl": f"{key}:\n{{{{ if env `A` }}}}\n  - helmfile-more.yaml\n{{{{ end }}}}"}
+    fleet = resolve(repo, files | {"helmfile-more.yaml": RELEASE})
+    assert [(gap.broken, gap.everywhere) for gap in gaps(fleet)] == [(False, True)]
+
+
+def test_a_nested_helmfile_that_lacks_an_environment_is_left_out_of_it_even_if_it_would_fail(repo):
+    files = {"helmfile.yaml": "environments: {dev: {}, prod: {}}\n---\nhelmfiles: [a.gotmpl]"}
+    files["a.gotmpl"] = (
+        "environments: {prod: {values: [{n: 2}]}}\n---\n" + RELEASE + "    values: [{replicas: {{ .Values.n }} }]"
+    )
+    fleet = resolve(repo, CHART | files)
+    assert (landed(fleet), gaps(fleet)) == ({"prod": "web"}, [])
+    assert set(causes(resolve(repo, {"a.gotmpl": "{{ nothing }}"}))) == {"broken input"}
+
+
+def test_a_base_does_not_limit_the_environments_of_its_helmfile(repo):
+    files = release(before="bases: [base.yaml]\nenvironments: {prod: {}}\n---\n") | {
+        "base.yaml": "environments: {dev: {}}"
+    }
+    assert landed(resolve(repo, CHART | files)) == {"dev": "web", "prod": "web"}
+
+
+def test_a_release_with_no_namespace_goes_to_the_configs(repo):
+    files = {"helmfile.yaml": RELEASE.replace("    namespace: shop\n", ""), ".quota-lint.yaml": "namespace: shop"}
+    assert list(landed(resolve(repo, CHART | files)).values()) == ["web"]
+
+
+@pytest.mark.parametrize("field", ["installed: false", "installedTemplate: '{{ env `ON` }}'"])
+def test_a_later_release_of_the_same_name_replaces_the_first_only_if_it_is_installed(repo, field):
+    assert list(landed(resolve(repo, CHART | {"helmfile.yaml": RELEASE + second("web", field)})).values()) == ["web"]
+
+
+def test_a_remote_chart_that_is_off_is_no_gap(repo):
+    text = RELEASE.replace("./charts", "oci://example.com") + "    installed: false"
+    assert gaps(resolve(repo, {"helmfile.yaml": text})) == []
+
+
+TOLD = "v{{ .Capabilities.KubeVersion.Minor }}-{{ .Capabilities.APIVersions.Has `a/v1` }}"
+
+
+@pytest.mark.parametrize(
+    ("own", "expected"), [([], "v28-true"), (["kubeVersion: 1.29.0", "apiVersions: [b/v1]"], "v29-false")]
+)
+def test_the_version_and_apis_of_a_release_win_over_those_of_its_file(repo, own, expected):
+    files = chart("charts/web", web=app(TOLD, "")) | release(*own, before="kubeVersion: 1.28.0\napiVersions: [a/v1]\n")
+    assert list(landed(resolve(repo, files)).values()) == [expected]
+
+
+@pytest.mark.parametrize("skips", [False, True])
+def test_the_definitions_of_a_chart_may_be_skipped(repo, skips):
+    files = {"charts/web/crds/a.yaml": manifest("apiextensions.k8s.io/v1", "CustomResourceDefinition", "a.example.com")}
+    (cluster,) = resolve(repo, CHART | files | release(before=f"helmDefaults: {{skipCRDs: {skips}}}\n")).clusters
+    assert bool(cluster.cluster_scoped) != skips
+
+
+def test_other_arguments_hooks_and_a_file_that_git_has_are_no_gap(repo):
+    hooks = "hooks: [{events: [prepare], command: echo}]"
+    files = release(
+        hooks, "values: [a.yaml, absent.yaml]", "missingFileHandler: Warn", before="helmDefaults: {args: [--wait]}\n"
+    )
+    assert gaps(resolve(repo, CHART | files | {"a.yaml": "replicas: 2"})) == []
+
+
+def test_a_file_that_git_ignores_is_not_read_unless_it_was_added(repo):
+    git("init", "-q")
+    fleet = resolve(
+        repo, CHART | release("values: [local.yaml]") | {".gitignore": "local.yaml", "local.yaml": "replicas: 9"}
+    )
+    assert (replicas(fleet), causes(fleet)) == (1, ["values out of reach"])
+    git("add", "--force", "local.yaml")
+    assert replicas(resolve(repo, {})) == 9
+
+
+ECHO = chart("charts/web", web=app("web", "").replace("{}", "{{ toJson .Values }}"))
+MAYBE = '{{ if env "A" }}'
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        (
+            with_values(f"a: 1\n{MAYBE}\n# why\nb:\n  a: 2\nc:\n- 1\n{{{{ end }}}}\nd: 1"),
+            {"a": 1, "b": UNKNOWN_VALUE, "c": UNKNOWN_VALUE, "d": 1},
+        ),
+        (with_values('a:\n  b: 1\n  {{- if env "A" }}\n  c: 2\n  {{- end }}'), {"a": {"b": 1, "c": UNKNOWN_VALUE}}),
+        (with_values(f"a:\n  b: 1\n  {MAYBE}c: 2{{{{ end }}}}"), {"a": {"b": 1, "c": UNKNOWN_VALUE}}),
+        (with_values(f"a:\n  - 1\n{MAYBE}\n  - 2\n{{{{ end }}}}"), {"a": [1]}),
+        (with_values(f"a: 1\n{MAYBE}\n<<: {{b: 2}}\n{{{{ end }}}}"), {"a": 1}),
+        (with_values(f"a: 1\n{MAYBE}\n# later\n{{{{ end }}}}"), {"a": 1}),
+        (with_values(f"a: {MAYBE}1{{{{ else }}}}1{{{{ end }}}}"), {"a": 1}),
+        (with_values('a: 1\n{{ env "KEY" }}: 2'), {"a": 1}),
+        (release("secrets: [s.yaml]") | {"s.yaml": "{a: [x], sops: {version: 3}}"}, {"a": [UNKNOWN_VALUE]}),
+        (release("secrets: [s.yaml]") | {"s.yaml": "{data: x, sops: {version: 3}}"}, {}),
+        (release("values: [{a: [1, 2]}]", "set: [{name: 'a[1]', value: 'ref+vault://a'}]"), {"a": [1, UNKNOWN_VALUE]}),
+    ],
+)
+def test_only_what_is_not_known_is_kept_from_the_chart(repo, files, expected):
+    assert find(resolve(repo, ECHO | files), "web").spec == expected
+
+
+FAILS = {"charts/web/templates/more.yaml": "{{ if not .Values.site }}{{ lower 1 }}{{ end }}"}
+
+
+@pytest.mark.parametrize(
+    ("files", "is_blamed"),
+    [
+        (release(), True),
+        (with_values('tag: {{ env "TAG" }}\n{{ env "KEY" }}: 1'), False),
+        (templated('values: [{{ env "SITE" }}.yaml]'), False),
+        ({"helmfile.yaml": RELEASE.replace("./charts", "ours")}, False),
+    ],
+)
+def test_a_chart_that_fails_is_blamed_unless_it_may_lack_a_key_or_be_another_chart(repo, files, is_blamed):
+    assert ("broken input" in causes(resolve(repo, CHART | FAILS | files))) == is_blamed
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (RELEASE + "    inherit: [{template: absent}]", {"shop"}),
+        (RELEASE.replace("  - name", f"{MAYBE}\n  - name") + "{{ end }}", {"shop"}),
+        (RELEASE + "shiny: 1", {"shop"}),
+        (RELEASE + "{{ nothing }}", {"shop"}),
+        ("bases: [a.yaml]\n" + RELEASE + "{{ nothing }}", None),
+        ("helmfiles: [a.yaml]\n" + RELEASE + "{{ nothing }}", None),
+        ("helmfiles: [{path: absent.yaml, values: [{namespace: shop}]}]", None),
+        ("releases: [{name: a, inherit: [{template: absent}]}]", None),
+    ],
+)
+def test_a_gap_is_in_the_namespaces_that_its_text_names_unless_other_files_may_add_some(repo, text, expected):
+    assert [gap.namespaces for gap in gaps(resolve(repo, CHART | {"helmfile.yaml.gotmpl": text}))] == [expected]
+
+
+def test_the_chart_of_a_release_that_cannot_be_read_is_not_checked_with_its_defaults(repo):
+    own = {"charts/web/templates/quota.yaml": quota()}
+    (gap,) = gaps(fleet := resolve(repo, CHART | own | release("values: [absent.yaml]")))
+    assert (landed(fleet), gap.holds_quota, gap.namespaces) == ({}, True, {"shop"})
+
+
+def test_templates_and_helmfiles_may_nest_up_to_the_limit(repo, monkeypatch):
+    chain = "templates: {a: {inherit: [{template: b}]}, b: {wait: true}}\n"
+    nested = {"helmfile.yaml": "helmfiles: [a.yaml]", "a.yaml": "helmfiles: [b.yaml]", "b.yaml": RELEASE}
+    for limit, files in (
+        ("INCLUDE_DEPTH", release("inherit: [{template: a}]", before=chain)),
+        ("INCLUDE_DEPTH", nested),
+        ("NESTED_HELMFILES", nested),
+    ):
+        for value, expected in ((1, ["input past a limit"]), (2, [])):
+            monkeypatch.setattr(limits, limit, value)
+            assert causes(resolve(repo, CHART | files)) == expected

@@ -372,7 +372,7 @@ def test_a_submodule_is_read_if_it_is_checked_out(outcome, tmp_path, tmp_path_fa
     assert outcome(layout) == OVER
     git("submodule", "deinit", "--force", "team")
     assert outcome({}) == OWNED_UP
-    assert outcome({".quota-lint.yaml": "exclude: [team]"}) == FITS
+    assert outcome({".quota-lint.yaml": "exclude: [team/]"}) == FITS
 
 
 def test_a_folder_that_cannot_be_listed_is_a_warning_and_the_rest_is_checked(outcome, monkeypatch):

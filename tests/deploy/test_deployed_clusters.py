@@ -27,6 +27,7 @@ EAST = {"name": "east"}
 TO_SERVER = {"server": "{{server}}"}
 A_AND_B = {f"{name}/all.yaml": app(name) for name in "ab"}
 LOOSE = {"quotas/all.yaml": quota()}
+CPU = manifest("v1", "ResourceQuota", "cpu", "shop", spec={"hard": {"cpu": 1}})
 DEBUG = {"tools/all.yaml": app("debug")}
 
 
@@ -118,10 +119,9 @@ def test_an_exception_gets_nothing_of_what_it_is_an_exception_to(repo):
 
 
 def test_what_goes_everywhere_with_its_own_quota_is_summed_with_a_named_cluster(repo):
-    own = manifest("v1", "ResourceQuota", "own", "shop", spec={"hard": {"cpu": 1}})
     files = {"platform/set.yaml": everywhere("a"), "team/b.yaml": application("b", "b", to=EAST)}
-    fleet = resolve(repo, files | {"a/all.yaml": quota() + app("a"), "b/all.yaml": own + app("b")})
-    assert landed(fleet)["east"] == "a b own quota"
+    fleet = resolve(repo, files | {"a/all.yaml": quota() + app("a"), "b/all.yaml": CPU + app("b")})
+    assert landed(fleet)["east"] == "a b cpu quota"
 
 
 def test_two_files_of_one_folder_that_fill_a_destination_differently_are_told_apart(repo):
@@ -200,9 +200,9 @@ def test_a_loose_quota_that_is_named_after_one_cluster_stays_out_of_the_other(re
         (
             cluster("one", "a", "quotas")
             | LOOSE
-            | {"argocd/b.yaml": application("b", "b"), "b/all.yaml": quota() + app("b")}
+            | {"argocd/b.yaml": application("b", "b"), "b/all.yaml": CPU + app("b")}
             | {"dev/all.yaml": limit_range()},
-            {"argocd": "b limits quota", "clusters/one": "a limits quota"},
+            {"argocd": "b cpu limits", "clusters/one": "a limits quota"},
             [],
         ),
     ],
@@ -287,3 +287,56 @@ def test_the_names_of_clusters(repo, files, names):
 def test_a_cluster_of_the_config_that_was_not_found_gets_a_note(repo, entry, path, is_unknown):
     files = A_AND_B | cluster("main", "a") | {".quota-lint.yaml": f"clusters: {{{entry}}}", "b/all.yaml": ""}
     assert any("was not found" in gap.message for gap in resolve(repo, files, path).gaps) is is_unknown
+
+
+@pytest.mark.parametrize(
+    "beside", [{"platform/agent.yaml": app("agent", "ops")}, {"platform/job.yaml.tpl": app("job")}]
+)
+def test_a_loose_limit_range_joins_each_cluster_whatever_else_its_folder_holds(repo, beside):
+    files = (
+        cluster("one", "a")
+        | cluster("two", "a")
+        | {"a/all.yaml": quota() + app("a"), "platform/all.yaml": limit_range()}
+    )
+    assert list(landed(resolve(repo, files | beside)).values()) == ["a limits quota"] * 2
+
+
+def test_a_stated_cluster_is_never_split(repo):
+    files = stated(east=["a"]) | {"argocd/b.yaml": application("b", "b", to=EAST)}
+    fleet = resolve(repo, files | {f"{name}/all.yaml": app("web", image=name) for name in "ab"})
+    assert (landed(fleet), causes(fleet)) == ({"east": "web"}, ["object deployed twice"])
+
+
+def test_a_cluster_that_a_stated_one_sends_to_is_not_stated_itself(repo):
+    files = stated(hub=["argocd"]) | {"argocd/all.yaml": application("quotas", "quotas", to=EAST)}
+    assert landed(resolve(repo, files | LOOSE | DEBUG)) == {"east": "debug quota"}
+
+
+def test_folders_that_differ_only_by_an_environment_split_a_cluster_with_no_name(repo):
+    files = {f"web-{name}/all.yaml": app("web") for name in ("dev", "prod")}
+    fleet = resolve(repo, files | {"flux/apps.yaml": flux("dev", "./web-dev") + flux("prod", "./web-prod")})
+    assert list(landed(fleet)) == ["flux (dev)", "flux (prod)"]
+
+
+def test_overlays_of_in_cluster_applications_share_a_cluster(repo):
+    files = {f"argocd/{name}/app.yaml": application(name, name) for name in "ab"}
+    files |= {f"argocd/{name}/kustomization.yaml": overlay("app.yaml") for name in "ab"}
+    assert landed(resolve(repo, A_AND_B | files)) == {"argocd": "a b"}
+
+
+def test_a_loose_quota_never_names_what_is_deployed(repo):
+    files = {f"team-{name}/app.yaml": application(name, name) for name in "ab"}
+    assert landed(resolve(repo, A_AND_B | LOOSE | files)) == {"team-a": "a b quota"}
+
+
+def test_a_stated_cluster_that_repeats_any_workload_of_another_is_an_alternative_to_it(repo):
+    files = (
+        stated(main=["a"]) | cluster("main", "b", "quotas") | LOOSE | {"a/all.yaml": app("b"), "b/all.yaml": app("b")}
+    )
+    assert in_doubt(resolve(repo, files)) == []
+
+
+def test_a_deployer_that_is_defined_twice_is_no_gap_of_its_own_namespace(repo):
+    files = cluster("main", "a", "b") | {"c/all.yaml": app("c")}
+    files |= {f"{name}/all.yaml": flux("c", "./c", interval=f"{minutes}m") for minutes, name in enumerate("ab")}
+    assert causes(resolve(repo, files)) == []

@@ -23,6 +23,8 @@ def test_files_that_are_not_manifests_are_passed_over(repo):
         "values.yaml": "replicas: 2\nbad: [",
         "data.json": '[{"kind": "fruit", "apiVersion": 1}]',
         "playbook.yml": "- k8s:\n    definition:\n      apiVersion: v1\n      kind: Pod\n  when: [",
+        "sealed.yaml": manifest("ENC[a]", "ENC[b]", "ENC[c]"),
+        "ci.yaml": "kind: pipeline\nmetadata: {name: a}\nspec: {}",
         "skaffold.yaml": manifest("skaffold/v4", "Config", "dev"),
         "kind.yaml": "apiVersion: kind.x-k8s.io/v1alpha4\nkind: Cluster\n",
     }
@@ -83,6 +85,7 @@ def test_a_repeated_object_counts_once_but_generated_names_differ(repo):
     fleet = resolve(repo, {"all.yaml": job * 2 + app("web", "", replicas=1) + app("web", "", replicas=2)})
     assert [one.kind for one in fleet.clusters[0].namespaces[""]] == ["Job", "Job", "Deployment"]
     assert find(fleet, "web").spec["replicas"] == 2
+    assert causes(fleet) == []
 
 
 def test_bases_components_patches_and_unlisted_files_never_count_alone(repo):
@@ -261,7 +264,8 @@ def test_a_link_to_a_file_that_an_overlay_lists_is_not_counted_again(repo):
     }
     write(repo, files)
     (repo / "b/link.yaml").symlink_to("../k8s/a.yaml")
-    assert list(landed(resolve(repo, {})).values()) == ["b my-a"]
+    (repo / "b/other.yaml").symlink_to("../c.txt")
+    assert list(landed(resolve(repo, {"c.txt": app("c")})).values()) == ["b c my-a"]
 
 
 def test_an_application_that_is_missing_from_a_list_of_others_is_switched_off(repo):
@@ -299,3 +303,28 @@ def test_a_chart_whose_own_file_is_broken_is_reported(repo):
 def test_a_manifest_beside_a_chart_is_no_part_of_it(repo):
     files = chart("demo", all=app("web")) | {"demo/job.yaml": app("job"), "demo/more/values.yaml": app("more")}
     assert list(landed(resolve(repo, files)).values()) == ["job more web"]
+
+
+def test_a_given_file_is_read_though_git_ignores_it(repo):
+    subprocess.run(["git", "init", "-q"], check=True)
+    assert landed(resolve(repo, {".gitignore": "out/", "out/a.yaml": app("a")}, "out/a.yaml")) == {"out": "a"}
+
+
+@needs("helm")
+def test_what_a_chart_puts_in_default_stays_there_if_its_release_has_a_namespace(repo):
+    files = chart("demo", all=app("a", "default") + app("b", "")) | {".quota-lint.yaml": "namespace: shop"}
+    assert landed(resolve(repo, files), "default") == {"demo": "a"}
+
+
+@needs("helm")
+def test_a_broken_chart_that_names_no_namespace_is_at_fault(repo):
+    assert [gap.broken for gap in gaps(resolve(repo, chart("demo", all=app("a", "") + "{{ end }}")))] == [True]
+
+
+def test_a_generated_namespace_is_cluster_scoped_and_its_quota_is_not(repo):
+    profile = manifest("kubeflow.org/v1", "Profile", "shop", spec={"resourceQuotaSpec": {"hard": {"pods": 1}}})
+    [cluster] = resolve(repo, {"all.yaml": profile}).clusters
+    assert (list(cluster.namespaces), [one.kind for one in cluster.cluster_scoped]) == (
+        ["shop"],
+        ["Profile", "Namespace"],
+    )

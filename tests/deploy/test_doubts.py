@@ -27,6 +27,7 @@ def as_overlay(folder, text, **fields):
         (as_overlay("old", app("ok") + WEB), FITS),
         (as_overlay("old", WEB), OWNED_UP),
         ({"old/a.yaml": quota() + WEB}, FITS),
+        ({"old/a.yaml": manifest("v1", "LimitRange", "a", "shop") + WEB}, OWNED_UP),
         ({"old/a.yaml.tpl": WEB}, OWNED_UP),
         ({"old/a.yaml.tpl": manifest("v1", "Secret", "a", "shop")}, FITS),
         (as_overlay("old", SERVICE, resource=[]), OWNED_UP),
@@ -87,6 +88,7 @@ def test_a_chart_goes_neither_to_default_nor_to_a_quota_at_the_top(outcome, fold
     [
         ({"k8s/caps/all.yaml": quota(), "far/ok.yaml": app("ok")}, OWNED_UP),
         ({"k8s/caps/all.yaml": quota() + app("ok")}, FITS),
+        ({"all.yaml": quota() + app("ok")}, OWNED_UP),
         ({"caps/all.yaml": quota(), "far/ok.yaml": app("ok")}, FITS),
     ],
 )

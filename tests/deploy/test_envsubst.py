@@ -7,9 +7,18 @@ from hypothesis import strategies as st
 from quota_lint.deploy.envsubst import ExpansionError, expand
 from quota_lint.model import limits
 
-VARIABLES = {"A": "a.b.c", "UP": "WORD", "EMPTY": "", "WIDE": "né", "SECRET": None, "BACK": "-3", "OPEN": "[x"}
+VARIABLES = {
+    "A": "a.b.c",
+    "UP": "WORD",
+    "EMPTY": "",
+    "WIDE": "né",
+    "SECRET": None,
+    "ACCENT": "éa",
+    "BACK": "-3",
+    "OPEN": "[x",
+}
 MALFORMED = "${ ${A ${} ${A:0:-5} ${A/-} ${A//-} ${A^x} ${A#} ${A%} ${A:} ${A-x} ${A#a${UP}} ${SECRET[0]}"
-HALVED = ["${WIDE:0:2}", "${WIDE:2}", "${WIDE#??}", "${WIDE#n*?}"]
+HALVED = ["${WIDE:0:2}", "${WIDE:2}", "${WIDE#??}", "${ACCENT#*}", "${WIDE#n*?}"]
 
 
 def lookup(name, has_default):
@@ -35,6 +44,7 @@ def lookup(name, has_default):
         ("${A/#b/z}|${A/%b/z}|${A/%c/}|${A/%./z}", "a.b.c|a.b.c|a.b.c|a.b.c"),
         ("${A#*b*}|${A#*.*c}|${A##*b*}|${A#x*}|${A#?????x*}", ".c|||a.b.c|a.b.c"),
         ("${OPEN#[}|${A#[^b]}|${UP#[A-Z]}|${OPEN#[^a]}|${A#[a]}", "[x|.b.c|ORD|x|.b.c"),
+        ("${A#*.*}", "b.c"),
         ("${WIDE##??}|${WIDE#né}|${WIDE##*}", "||"),
         ("${SECRET:=x} ${UNSET:=${SECRET}} ${A:=${SECRET}}", "${SECRET:=x} ${UNSET:=${SECRET}} a.b.c"),
     ],
@@ -53,8 +63,8 @@ def test_malformed_flux_variables(text):
     ("within", "past"),
     [
         ("${A}${A}", "${A}${A}${UP}"),
-        ("${UNSET:=${A}${A}}", "${SECRET:=${A}${A}${UP}}"),
-        ("${A//./--}", "${SECRET:=${A//./------}}"),
+        ("${UNSET:=${A}${A}}", "${A:=${A}${A}${UP}}"),
+        ("${A//./--}", "${A:${A//./------}}"),
         ("${A#a?}", "${A#a??}"),
     ],
 )

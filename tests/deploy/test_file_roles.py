@@ -88,3 +88,7 @@ def test_what_a_sparse_checkout_lacks_is_unread_if_it_may_be_a_manifest(outcome,
 
 def test_a_folder_of_examples_with_no_manifest_is_not_named(cli):
     assert "Left out" not in cli(files=PLAIN | {"examples/values.yaml": "kind: fruit"}).out
+
+
+def test_a_file_of_cluster_scoped_objects_is_counted(roles):
+    assert roles(PLAIN | {"more/a.yaml": manifest("v1", "Namespace", "a")})["more/a.yaml"][0] == "counted"

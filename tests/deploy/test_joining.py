@@ -438,4 +438,5 @@ def test_a_folder_named_base_is_summed_unless_both_are_overlays(repo, own, base)
 @pytest.mark.parametrize("held", [limit_range(), capping("cpu", hard={"cpu": 1}) + app("extra")])
 def test_a_base_with_a_quota_or_only_defaults_joins_a_complete_overlay(repo, held):
     files = kustomized({"shop/all.yaml": quota() + app("web"), "extras/base/all.yaml": held, "db/all.yaml": app("db")})
-    assert len(landed(resolve(repo, files))) == 1
+    [names] = landed(resolve(repo, files)).values()
+    assert {"limits", "cpu"} & set(names.split())

@@ -39,10 +39,9 @@ def test_a_link_to_a_deployed_file_is_not_applied_again(outcome, tmp_path):
     assert outcome({}) == FITS
 
 
-def test_a_folder_is_given_only_if_all_of_its_files_are(outcome):
-    files = {"k8s/kustomization.yaml": overlay("all.yaml"), "k8s/all.yaml": quota("") + app("ok", 2, "")}
-    files |= {"tools/web.yaml": BARE, "tools/a.yaml": app("a", 1, "")}
-    assert outcome(files, ".", "tools/web.yaml") == FITS
+def test_of_the_files_of_a_folder_only_the_given_one_lands_with_the_only_quota(outcome):
+    files = PLAIN | {"tools/web.yaml": BARE, "tools/a.yaml": app("a", 1, "")}
+    assert (outcome(files, ".", "tools/web.yaml"), outcome({}, ".", "tools/a.yaml")) == (OVER, FITS)
 
 
 def test_the_namespace_that_was_assumed_is_told(cli):
@@ -241,3 +240,55 @@ def test_piped_input_alone_is_told_of_no_quota_outside(outcome):
     git("init")
     assert outcome(OUTSIDE, "-", stdin=WEB) == ([], "")
     assert outcome({}, "-", "apps", stdin=app("ok")) == OWNED_UP
+
+
+@pytest.mark.parametrize(("listed", "role"), [("more/a.yaml", "left-out"), ("more/inner", "counted")])
+def test_a_quota_is_switched_off_only_beside_a_file_that_is_listed(roles, listed, role):
+    files = {"k8s/kustomization.yaml": overlay(listed), "k8s/more/a.yaml": WEB, "k8s/more/quota.yaml": quota()}
+    assert roles(files | as_overlay("k8s/more/inner", app("ok")))["k8s/more/quota.yaml"][0] == role
+
+
+def test_a_file_beside_one_that_a_distant_overlay_lists_is_summed(outcome):
+    files = {"k8s/kustomization.yaml": overlay("quota.yaml", "ok.yaml", "../lib/a.yaml"), "lib/a.yaml": app("a")}
+    assert outcome(PLAIN | files | {"lib/web.yaml": WEB}) == OVER
+
+
+def test_an_overlay_with_a_quota_in_the_folder_of_an_application_is_checked(outcome):
+    assert outcome(ARGO | as_overlay("k8s/lab", quota("lab") + app("web", 5, "lab"))) == (
+        ["quota-exceeded"],
+        "full full",
+    )
+
+
+def test_a_base_of_what_is_deployed_is_not_applied_by_hand_for_being_given(outcome):
+    files = {"k8s/kustomization.yaml": overlay("quota.yaml", "ok.yaml", "../lib", namePrefix="my-")}
+    assert outcome(FLUX | files | as_overlay("lib", app("a", 2)), ".", "lib") == FITS
+
+
+@pytest.mark.parametrize("files", [as_overlay("local", app("ok") + WEB), {"manual/ok.yaml": app("ok", 9)}])
+def test_an_alternative_to_an_overlay_leaves_it_full(outcome, files):
+    assert outcome(OVERLAY | files) == FITS
+
+
+def test_a_template_for_a_secret_leaves_neither_of_two_clusters_partial(outcome):
+    files = {
+        "clusters/other/shop.yaml": flux("shop", "./k8s"),
+        "tools/a.yaml.tpl": manifest("v1", "Secret", "a", "shop"),
+    }
+    assert outcome(FLUX | files) == ([], "full full")
+
+
+def test_a_source_of_ones_own_is_found_beside_a_deployer(outcome):
+    entry = "{kind: ResourceQuota, name: $.metadata.name, spec: spec}"
+    files = {
+        ".quota-lint.yaml": "workloads: [own.yaml]",
+        "own.yaml": f"{{group: example.com, kind: Budget, generates: [{entry}]}}",
+    }
+    files["caps/a.yaml"] = manifest("example.com/v1", "Budget", "a", "shop", spec={"hard": {"pods": 2}})
+    assert outcome(files | {"clusters/main/web.yaml": flux("web", "./web"), "web/web.yaml": WEB}) == OVER
+
+
+def test_a_quota_outside_is_sought_only_in_a_git_repository_and_hides_no_defaults(repo):
+    assert gaps(resolve(repo, OUTSIDE, "apps")) == []
+    git("init")
+    assert [gap.hides_defaults for gap in gaps(resolve(repo, {}, "apps"))] == [False]

@@ -100,3 +100,9 @@ def test_the_report_says_why_folders_were_joined(folders):
     assert {each.name: each.inferred for each in fleet.clusters if each.inferred} == {
         "apps/east": {"shop": "apps/east and quotas/east are deployed together: their paths share a name"}
     }
+
+
+def test_cluster_wide_quotas_of_one_name_are_alternatives(folders):
+    wide = manifest("quota.openshift.io/v1", "ClusterResourceQuota", "wide")
+    fleet = folders({"apps": WEB, "small": wide, "large": wide})
+    assert [(gap.cause, gap.holds_quota) for gap in gaps(fleet)] == [("unpaired quota", True)] * 2

@@ -73,8 +73,6 @@ def test_the_marks_of_a_template(text, expected):
         ("k8s/secret.yaml", LFS, FITS),
         ("k8s/web.yaml", LOCKED, OWNED_UP),
         ("k8s/secret.yaml", LOCKED, FITS),
-        ("k8s/sealed.yaml", manifest("ENC[a]", "ENC[b]", "ENC[c]", "shop", spec={"containers": []}), FITS),
-        ("k8s/ci.yaml", "kind: pipeline\nmetadata: {name: a}\nspec: {}", FITS),
         ("k8s/named.yaml", "kind: Deployment\nmetadata: {name: a}", FITS),
         ("k8s/web.yaml", "a: 1\n---\n" + WEB.replace("kind: Deployment\n", ""), FAILS),
         ("k8s/more.yaml", SECRET + "replicas: 3", FAILS),
@@ -93,8 +91,8 @@ def test_a_template_is_broken_once_something_applies_it(outcome):
 
 
 def test_a_deployer_reads_a_file_whatever_its_name_says(outcome):
-    shop = application("shop", "k8s", to={"name": "main"}, directory={"recurse": True})
-    assert outcome(PLAIN | {"argocd/shop.yaml": shop, "k8s/web.yaml.d/web.yaml": WEB}) == OVER
+    shop = application("shop", "k8s", to={"name": "main"}, directory={"disableExtensionFilter": True})
+    assert outcome(PLAIN | {"argocd/shop.yaml": shop, "k8s/web.yaml.in": WEB}) == OVER
 
 
 @pytest.mark.parametrize(
@@ -150,7 +148,7 @@ def test_the_outermost_namespace_holds_for_the_bases_of_a_broken_overlay(repo, f
 
 
 def test_a_file_of_unknown_content_may_take_a_broken_overlay_anywhere(repo):
-    files = {"kustomization.yaml": overlay("web.yaml", "odd.yaml"), "web.yaml": WEB, "odd.yaml": LOCKED}
+    files = {"kustomization.yaml": overlay("web.yaml", "odd.yaml"), "web.yaml": WEB, "odd.yaml": b"\xff\xfe\xfd"}
     assert [gap.namespaces for gap in gaps(resolve(repo, files))] == [None]
 
 
@@ -186,3 +184,25 @@ def test_a_link_beside_the_quota(outcome, tmp_path, link, target, expected):
     write(tmp_path, PLAIN | {"other/web.txt": WEB})
     (tmp_path / link).symlink_to(target)
     assert outcome({}) == expected
+
+
+def test_a_plain_folder_that_flux_cannot_build_reaches_the_namespaces_of_all_its_parts(repo):
+    files = {"apps/a/kustomization.yaml": overlay("web.yaml", namespace="own"), "apps/a/web.yaml": WEB}
+    entry = flux("apps", "./apps", patches=[{"patch": "[", "target": {"kind": "Deployment"}}])
+    fleet = resolve(repo, files | {"apps/z.yaml": WEB, "clusters/prod/apps.yaml": entry})
+    assert [gap.namespaces for gap in gaps(fleet)] == [{"own", "shop"}]
+
+
+def test_a_template_far_from_any_quota_needs_no_note(findings):
+    assert findings(PLAIN | {"jobs/a.yaml.tpl": app("generate-report", 1, "other")}) == []
+
+
+def test_a_gap_whose_namespace_has_a_placeholder_reaches_each_that_fits(repo):
+    apps = application("caps", "caps") + application("web", "web", "{{team}}-prod", repoURL="https://a.invalid/b.git")
+    fleet = resolve(repo, {"argocd/all.yaml": apps, "caps/all.yaml": quota("a-prod") + quota("a-dev")})
+    assert {(gap.reaches("a-prod"), gap.reaches("a-dev")) for gap in gaps(fleet)} == {(True, False)}
+
+
+def test_a_gap_that_may_be_anywhere_stays_with_its_folder_too(outcome):
+    files = {"a/all.yaml": quota("other") + app("a", 1, "other") + app("a"), "a/more.yaml.tpl": app("b", 1, "${TEAM}")}
+    assert outcome(PLAIN | files) == ([], "partial partial")

@@ -3,6 +3,8 @@
 import pytest
 
 from fleets import app, causes, config_map, find, flux, gaps, landed, manifest, overlay, quota, resolve
+from quota_lint.deploy.patch_variables import readable_patch
+from quota_lint.model.origin import Origin, Place
 
 SWITCH = "kustomize.toolkit.fluxcd.io/substitute"
 OUTSIDE = [{"kind": "Secret", "name": "outside"}]
@@ -22,6 +24,8 @@ def filled(repo, text, more=None, outside=(), **variables):
         ("n: ${V}\nm: '2'\n", "1", "n: 1\nm: '2'\n"),
         ("${V}\n", "1", "1\n"),
         ("$${V}", "1", "${V}"),
+        ("${V:=${HIDDEN}}", "1", 1),
+        ("{a: ${HIDDEN}}", "1", "{a: ${HIDDEN}}"),
         ("${V} ${HIDDEN}", "1", "1 ${HIDDEN}"),
     ],
 )
@@ -69,3 +73,21 @@ def test_an_unknown_variable_in_a_known_namespace_hides_no_other(repo):
 def test_an_object_with_malformed_labels_is_reported(repo):
     text = manifest("apps/v1", "Deployment", "${V}", "shop").replace("metadata:", "metadata:\n  labels: [a]")
     assert {gap.broken for gap in gaps(filled(repo, text, V="web"))} == {True}
+
+
+def test_a_variable_that_is_not_set_is_empty_and_no_fault_if_it_has_a_default(repo):
+    assert find(filled(repo, app("web", x="x${UNSET}"), V="1"), "web").spec == {"x": "x"}
+    assert causes(filled(repo, app("web", replicas="${UNSET:=2}"), V="1")) == []
+
+
+@pytest.mark.parametrize(
+    ("patch", "expected"),
+    [
+        ("{a: ${N}, b: 2}", '{a: "${N}", b: 2}'),
+        ("{a: ${N:=${OTHER}}, b: '${N}'}", """{a: "${N:=${OTHER}}", b: '${N}'}"""),
+        ("{a: ${N}, b: ${OTHER}}", "{a: ${N}, b: ${OTHER}}"),
+        ("a: ${N}\n${OTHER}\n${N}\nb: 1", "${N}"),
+    ],
+)
+def test_only_what_is_unknown_in_a_patch_is_quoted(patch, expected):
+    assert readable_patch(patch, ["N"], Origin.at(Place("a.yaml"))) == expected

@@ -89,11 +89,17 @@ def test_defaults_that_are_broken_are_reported_though_each_environment_renders(c
     assert "error[unreadable-input]" in cli(files=files).out
 
 
-def test_an_exclusion_of_something_else_and_a_folder_change_nothing(pods):
+def test_an_exclusion_of_something_else_and_a_folder_change_nothing(pods, findings):
     assert pods(WITH_QUOTA | {".quota-lint.yaml": "exclude: [vendor]", "shop/values-eu.yaml/notes.md": ""}) == PODS
+    assert findings({}) == []
 
 
 def test_a_file_that_the_chart_cannot_be_rendered_with_is_unread(cli):
     files = WITH_QUOTA | {"shop/values-dev.yaml": "count: '['"}
     listed = cli("coverage", "--files", "--format", "json", files=files).json["files"]
     assert [each["path"] for each in listed if each["role"] != "counted"] == ["shop/values-dev.yaml"]
+
+
+def test_the_config_knows_a_chart_of_a_stated_cluster_by_that_cluster(pods):
+    config = "clusters: {live: {paths: [shop]}}\ncharts: [{chart: shop, cluster: live, values: {count: 3}}]"
+    assert pods(WITH_QUOTA | {".quota-lint.yaml": config})["live"] == "3"

@@ -239,8 +239,8 @@ def test_a_project_makes_a_quota_only_with_both_a_limit_and_a_default(team, spec
 
 
 def test_a_rancher_quota_needs_a_project_id(team):
-    team(team.namespace(annotations={"field.cattle.io/resourceQuota": '{"limit": {"pods": "5"}}'}), hard="")
-    assert (caps(team), team.findings) == ({}, [])
+    team(team.namespace(annotations={"field.cattle.io/resourceQuota": '{"limit": {"pods": "5"}}'}))
+    assert (caps(team), team.findings) == ({"team": {"pods": "1000"}}, [])
 
 
 def test_a_broken_rancher_annotation_is_reported(team):
@@ -365,3 +365,9 @@ def test_the_unnamed_namespace_gets_a_quota_only_if_pods_run_there(team, is_pod,
 def test_a_namespace_that_only_an_unread_file_names_gets_a_quota(team):
     team.files = {"web.yaml.tpl": "apiVersion: v1\nkind: Pod\nmetadata:\n  namespace: shop"}
     assert states(team(kyverno(), hard="")) == {"shop": "partial"}
+
+
+def test_a_hierarchy_with_no_parent_does_not_undo_an_anchor(team):
+    quota = ("hnc.x-k8s.io/HierarchicalResourceQuota q", "hard: {pods: 0}", "top")
+    anchor = ("hnc.x-k8s.io/SubnamespaceAnchor team", "{}", "top")
+    assert team(quota, anchor, child("team", "''"), team.web(), hard="").rules == ["quota-exceeded"]

@@ -30,8 +30,9 @@ def by_folder(bundles: list[Bundle], deployed: list[Bundle], graph: Graph, given
     with_quota = {name: each for each in chain(deployed, grouped, *folders.values()) for name in each.quota_namespaces}
     quotas = [bundle.only(name) for name, bundle in islice(with_quota.items(), 3)]  # enough to show several names
     for folder, files in folders.items():
-        if all(file.node.name in given for file in files):  # these are taken to go with the other paths, as a pipe is
-            files = _in_one_namespace(files, [*files, *quotas])
+        named = [file for file in files if file.node.name in given]  # these go with the other paths, as a pipe does
+        moved = dict(zip(named, _in_one_namespace(named, [*named, *quotas]), strict=True))
+        files = [moved.get(file, file) for file in files]
         apart = _alternatives(files)
         grouped += apart
         if together := [file for file in files if file not in apart]:

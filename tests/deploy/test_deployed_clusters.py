@@ -340,3 +340,24 @@ def test_a_deployer_that_is_defined_twice_is_no_gap_of_its_own_namespace(repo):
     files = cluster("main", "a", "b") | {"c/all.yaml": app("c")}
     files |= {f"{name}/all.yaml": flux("c", "./c", interval=f"{minutes}m") for minutes, name in enumerate("ab")}
     assert causes(resolve(repo, files)) == []
+
+
+@pytest.mark.parametrize("is_deployed", [True, False])
+def test_an_application_that_may_run_under_either_of_two_quotas_leaves_both_in_doubt(repo, is_deployed):
+    files = {f"sites/{name}/all.yaml": quota() + app("web") for name in ("east", "west")}
+    files |= {f"{name}/app.yaml": application(name, f"sites/{name}") for name in ("east", "west") if is_deployed}
+    files["more/app.yaml"] = application("tools", "tools") + application("settings", "settings")
+    fleet = resolve(repo, files | DEBUG | {"settings/all.yaml": manifest("v1", "ConfigMap", "a", "shop")})
+    assert (landed(fleet)["more"], len(in_doubt(fleet))) == ("a debug", 2)
+
+
+def test_what_an_unknown_path_may_name_is_not_applied_by_hand_to_another_cluster(repo):
+    files = {"argocd/set.yaml": application_set([{"plugin": {}}], "x", application_spec("web/{{name}}"))}
+    files |= {"web/a/kustomization.yaml": overlay("a.yaml"), "web/a/a.yaml": app("a"), "web/a/spare.yaml": app("spare")}
+    fleet = resolve(repo, files | cluster("main", "quotas") | LOOSE)
+    assert landed(fleet) == {"clusters/main": "quota", "web/a": "a"}
+
+
+def test_a_stated_cluster_that_holds_nothing_is_not_called_unknown(repo):
+    files = stated(live=["empty"]) | {"empty/README.md": "", "a/all.yaml": app("a")}
+    assert not any("was not found" in gap.message for gap in resolve(repo, files).gaps)

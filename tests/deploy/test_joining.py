@@ -440,3 +440,9 @@ def test_a_base_with_a_quota_or_only_defaults_joins_a_complete_overlay(repo, hel
     files = kustomized({"shop/all.yaml": quota() + app("web"), "extras/base/all.yaml": held, "db/all.yaml": app("db")})
     [names] = landed(resolve(repo, files)).values()
     assert {"limits", "cpu"} & set(names.split())
+
+
+@needs("helm")
+def test_a_chart_of_defaults_joins_a_folder_with_no_namespace(repo):
+    files = chart("defaults", all=limit_range(namespace="")) | {"k8s/all.yaml": quota(namespace="") + app("web", "")}
+    assert landed(resolve(repo, files), "") == {"k8s": "limits quota web"}

@@ -193,8 +193,9 @@ def test_a_plain_folder_that_flux_cannot_build_reaches_the_namespaces_of_all_its
     assert [gap.namespaces for gap in gaps(fleet)] == [{"own", "shop"}]
 
 
-def test_a_template_far_from_any_quota_needs_no_note(findings):
-    assert findings(PLAIN | {"jobs/a.yaml.tpl": app("generate-report", 1, "other")}) == []
+@pytest.mark.parametrize("more", ["generate: true", "watch:\n  kind: ResourceQuota"])
+def test_a_template_far_from_any_quota_needs_no_note(findings, more):
+    assert findings(PLAIN | {"jobs/a.yaml.tpl": app("report", 1, "other").replace("---", more)}) == []
 
 
 def test_a_gap_whose_namespace_has_a_placeholder_reaches_each_that_fits(repo):

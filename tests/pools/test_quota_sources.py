@@ -143,6 +143,7 @@ def test_a_written_quota_wins_over_a_generated_one_of_its_name(team):
 def test_a_rule_that_cannot_be_evaluated_is_told(team, policy):
     team(policy, team.web(), hard="")
     assert (NOT_COUNTED in team.notes, team.rules, caps(team)) == (True, [], {})
+    assert "selects no namespace" not in team.notes
 
 
 def test_a_secret_that_triggers_a_rule_is_not_read(team):

@@ -54,11 +54,9 @@ def _hosts(group: Group, with_quota: list[Group], deployed: list[Group]) -> list
         return [host for host in others if not host[0].candidate.explicit or basename(host[0].candidate.name) == name]
     if first.candidate.explicit or (first.is_alternative and is_base(first.candidate.name)):
         return []
-    if _is_deployed(group):  # an Application for the in-cluster address may run in a cluster that Flux fills
-        return [] if quotas else [host for host in deployed if host[0].candidate.explicit]
-    if not quotas:
+    if not quotas:  # even an Application, for the in-cluster address, may run in a cluster that Flux fills
         return [] if any(bundle.quota_namespaces for bundle in first.bundles) else with_quota
-    is_loose = not any(member.runs_workloads for member in quotas)
+    is_loose = not _is_deployed(group) and not any(member.runs_workloads for member in quotas)
     return [host for host in deployed if is_loose and _has(host, quotas[0])]
 
 

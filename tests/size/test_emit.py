@@ -244,7 +244,7 @@ def test_partial_totals_are_said_and_lower_no_cap(emit):
 def test_a_machine_quota_has_a_number_and_two_strings(emit):
     machine = manifest(KAIRON, "Machine", "vm", spec={"resources": {"cpu": "1500m", "memory": "3Gi"}})
     [one] = parsed(emit(machine, arguments=["--headroom", "10"]))
-    assert (one["apiVersion"], one["kind"]) == (KAIRON, "MachineQuota")
+    assert (one["apiVersion"], one["kind"], one["metadata"]["name"]) == (KAIRON, "MachineQuota", "quota")
     assert one["spec"] == {"maxMachines": 2, "maxTotalCpu": "3", "maxTotalMemory": "3584Mi"}
 
 

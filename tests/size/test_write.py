@@ -543,6 +543,30 @@ def test_a_charts_value_that_two_overlays_share_is_patched_in_the_short_one(chan
     assert list(changed(files)) == ["prod/kustomization.yaml"]
 
 
+@needs("helm")
+def test_a_value_that_feeds_two_short_caps_is_raised_to_the_higher(changed):
+    job = JOB["repo.yaml"] + "  completions: 20\n"
+    files = chart("pods: {{ .Values.pods }}\n    count/pods: {{ .Values.pods }}", "pods: 5", job=job)
+    assert changed(files) == {"app/values.yaml": "pods: 20"}
+
+
+@needs("helm")
+def test_a_charts_value_is_checked_for_other_uses_beside_a_plain_raise(cli, tmp_path):
+    files = chart("pods: {{ .Values.pods }}", "pods: 5", more=SETTINGS + "data: {a: a{{ .Values.pods }}}")
+    plain = f"{QUOTA}---\n{JOB['repo.yaml']}".replace("team", "other")
+    cli("size", "--write", files=files | {"other/all.yaml": plain})
+    assert (tmp_path / "app/values.yaml").read_text() == "pods: 5"
+    assert (tmp_path / "other/all.yaml").read_text() == plain.replace("pods: 5", "pods: 12")
+
+
+def test_no_patch_goes_in_a_base_that_another_tenant_also_builds_on(changed):
+    files = {"base/quota.yaml": QUOTA, "base/kustomization.yaml": "resources: [quota.yaml]"}
+    files["kustomization.yaml"] = "resources: [team, other]"
+    files["team/kustomization.yaml"] = "resources: [../base, job.yaml]"
+    files["other/kustomization.yaml"] = "namespace: other\nresources: [../base]"
+    assert list(changed(files | {"team/job.yaml": JOB["repo.yaml"]})) == ["team/kustomization.yaml"]
+
+
 def test_a_value_that_a_replacement_copies_stays(declined):
     source = "{kind: ConfigMap, fieldPath: data.pods}"
     targets = "[{select: {kind: ResourceQuota}, fieldPaths: [spec.hard.pods]}]"

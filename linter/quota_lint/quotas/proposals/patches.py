@@ -68,9 +68,10 @@ class Patches:
         clusters = {host: {each and each[0] for each in found} for host, found in users.items()}
         for budget, key in caps:
             routes = self._routes.get(budget)
+            # Hosts that no other quota passes come first: one that another does may hold only that one's copy.
             hosts = (
                 host
-                for host in (routes.hosts(budget, key) if routes else ())
+                for host in sorted(routes.hosts(budget, key) if routes else (), key=users.__contains__)
                 if host not in users or (clusters[host] == {budget.cluster} and _identity(budget) not in users[host])
                 if routes_known or self._routes[budget].is_private(host, budget, self._whole)
             )

@@ -74,15 +74,14 @@ def test_claims_and_their_snapshots_by_tier(budgets, findings, name, defined, st
     assert ["is counted as fast" in each["message"] for each in findings(files)] == [True] * notes
 
 
-@pytest.mark.parametrize("place", ["clusters/prod/class.yaml", "examples/class.yaml"])
-def test_the_class_that_is_deployed_decides_and_else_any_in_the_repository(budgets, place):
-    files = (
-        {f"{each}/examples/class.yaml": stream(storage_class("cold", "a", type="fast")) for each in "az"}
-        if "prod" in place
-        else {}
-    )
-    files |= garden(shoot(), inside=[claim("cold")]) | {place: stream(storage_class("cold", "a", type="slow"))}
+def test_a_class_has_the_tier_that_it_is_deployed_with_or_else_written_with(budgets):
+    written = stream(storage_class("cold", "a", type="slow"))
+    files = garden(shoot(), inside=[claim("cold")]) | {"examples/class.yaml": written}
     assert levels(budgets(files), "storage.slow")[0] == "100Gi"
+    patch = "{target: {kind: StorageClass}, patch: '- {op: replace, path: /parameters/type, value: fast}'}"
+    overlay = f"{{resources: [apps.yaml, class.yaml], patches: [{patch}]}}"
+    files |= {"clusters/prod/class.yaml": written, "clusters/prod/kustomization.yaml": overlay}
+    assert levels(budgets(files), "storage.slow")[0] == "0"
 
 
 def test_a_snapshot_finds_a_claim_whose_name_ends_in_a_number(budgets):

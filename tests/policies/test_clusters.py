@@ -1,5 +1,7 @@
 """The target `cluster`, and the labels of a cap's namespace."""
 
+import json
+
 import pytest
 
 from manifests import autoscaler, documents, manifest, quota, workload
@@ -73,6 +75,23 @@ def test_each_pod_is_in_the_demand_once_whatever_quotas_cover_it(judged, quotas,
     message = '{{ value }} of {{ hard["requests.cpu"] }}'
     (found,) = judged('steady["requests.cpu"] < 0', *quotas, *pods, message=message)
     assert found["message"] == f"7 of {hard}."
+
+
+def test_room_that_is_reserved_in_a_scoped_quota_is_in_the_demand(judged):
+    objects = quota({"cpu": "9"}, scopes=["NotTerminating"]), workload()
+    (found,) = judged('steady["requests.cpu"] < 0', *objects, config="reserved: [{amounts: {cpu: 2}}]")
+    assert found["message"] == "3."
+
+
+def test_the_live_use_of_another_namespaces_scopes_adds_up(judged, tmp_path):
+    status = {"status": {"hard": {"cpu": "9"}, "used": {"cpu": "2"}}}
+    live = [
+        inside("b", quota({"cpu": "9"}, each.lower(), scopes=[each])) | status
+        for each in ("Terminating", "NotTerminating")
+    ]
+    (tmp_path / "export.json").write_text(json.dumps({"apiVersion": "v1", "items": live, "kind": "List"}))
+    (found,) = judged('steady["requests.cpu"] < 0', quota({"cpu": "9"}), workload(), config="with: [export.json]")
+    assert found["message"] == "5."
 
 
 def test_ceilings_and_peaks_add_up(judged):

@@ -293,7 +293,7 @@ def test_between_webhooks_a_limit_stands_in_for_a_request_only_in_a_pod(team, pa
     "change",
     [
         patch("{name: '{{element.name}}', image: '{{ regex_replace_all(element.image) }}'}"),
-        patch("{name: app, imagePullPolicy: Always}, a"),
+        patch("{name: app, imagePullPolicy: Always}, 1"),
         patch("{name: data, image: {reference: a}}", "volumes"),
         "patchStrategicMerge: {spec: {containers: null}}",
     ],
@@ -398,6 +398,13 @@ def test_where_gatekeeper_adds_an_annotation(team, match, own, rules):
         parameters: {{assign: {{value: enabled}}}}}}"""
     team(team.web(annotations=own), ("mutations.gatekeeper.sh/AssignMetadata a", spec, ""), hard="requests.cpu: 9")
     assert (team.rules, UNEVALUATED in team.notes) == (rules, False)
+
+
+def test_an_annotation_on_a_custom_resource_is_nothing_to_its_pods(team):
+    spec = """{match: {kinds: [{kinds: [Rollout]}]}, location: 'metadata.annotations."linkerd.io/inject"',
+        parameters: {assign: {value: enabled}}}"""
+    rollout = team.web() | {"apiVersion": "argoproj.io/v1alpha1", "kind": "Rollout"}
+    assert team(rollout, ("mutations.gatekeeper.sh/AssignMetadata a", spec, "")).findings == []
 
 
 def test_a_value_that_a_policy_sets_names_the_policy(team):

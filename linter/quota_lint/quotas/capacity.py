@@ -56,6 +56,12 @@ def _whole_namespaces(analysis: Analysis) -> Iterator[Budget]:
             budget = Budget(KUBERNETES, cluster, name)
             consumers = (workload_consumer(each, NO_QUOTA) for each in workloads)
             budget.consumers = one_step_at_a_time(filter(None, consumers))
+            budget.consumers += (
+                each._replace(each={canonical(key): amount for key, amount in each.each.items()})
+                for quota in quotas
+                for each in quota.consumers
+                if len(quota.namespaces) == 1 and each.owner is None  # reserved room, and live use that git lacks
+            )
             yield budget
 
 

@@ -252,6 +252,7 @@ def test_one_broken_file_leaves_the_other_rows(repo):
         repo, {"git": {"repoURL": URL, "files": [{"path": "config"}]}}, prefixed("{{name}}"), files, "{{name}}"
     )
     assert ([gap.origin.path for gap in gaps(fleet)], landed(fleet)) == (["config/a.yaml"], {"argocd": "b-web"})
+    assert gaps(fleet)[0].namespaces == {"shop"}
 
 
 @needs("helm")
@@ -433,6 +434,11 @@ def test_an_empty_file_gives_one_row(repo, text):
     assert texts(repo, in_git("files", "config/*"), "{{path.filename}}", {"config/a": text}) == "a"
 
 
+def test_an_empty_folder_gives_a_row_since_it_may_be_a_submodule(repo):
+    (repo / "config/vendor").mkdir(parents=True)
+    assert texts(repo, in_git("directories", "config/*"), "{{path.basename}}") == "vendor"
+
+
 def test_the_files_of_a_git_generator_are_counted(repo):
     files = WEB | {"config/a.yaml": "name: a"}
     fleet = expanded(repo, in_git("files", "config/*.yaml"), application_spec("web"), files)
@@ -447,6 +453,7 @@ PLUGIN = {"plugin": {}}
     [
         (in_git("files", "absent/*", repoURL="https://git.example.invalid/other.git"), "", "other repository"),
         (matrix(ANY, in_git("files", "web/{{ .name }}.json")), "", "value kept outside git"),
+        (PLUGIN | {"selector": {"matchLabels": {"a": "b"}}}, "", "ApplicationSet generator"),
         (matrix(ANY, {"list": {"elementsYaml": "{{ .metadata.annotations.apps }}"}}), "", "value kept outside git"),
         (matrix(PLUGIN, {"list": {"elementsYaml": "- {{ if .a }}{}{{ end }}"}}), "", "value kept outside git"),
         (matrix(PLUGIN, selecting(env="{{ .env }}")), secret("east"), "value kept outside git"),
@@ -724,7 +731,8 @@ def test_text_in_braces_and_a_null_in_a_list_pass_through_a_go_template(repo):
     ],
 )
 def test_an_option_that_is_not_known_is_a_gap(repo, source):
-    assert causes(expanded(repo, ANY, application_spec("demo", **source), ECHO)) == ["value kept outside git"]
+    fleet = expanded(repo, ANY, application_spec("demo", **source), ECHO)
+    assert (causes(fleet), bool(landed(fleet))) == (["value kept outside git"], "helm" in source)
 
 
 def test_the_namespace_of_an_overlay_stays_a_placeholder(repo):

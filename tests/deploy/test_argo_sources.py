@@ -39,6 +39,7 @@ OVERLAY = WEB | {"web/kustomization.yaml": overlay("web.yaml")}
 ECHO = chart("demo", web=app("web", "").replace("{}", "{{ toJson .Values }}"))
 COMPONENT = {"extra/kustomization.yaml": overlay("db.yaml", kind="Component"), "extra/db.yaml": app("db", "")}
 ORIGIN = Origin.at(Place("app.yaml"))
+LABELS = {"labels": {"a": "b"}}
 SKIP = "- {op: add, path: /metadata/annotations/argocd.argoproj.io~1hook, value: Skip}"
 
 
@@ -145,9 +146,10 @@ def test_broken_helm_options(repo, helm, message):
 
 
 @needs("helm")
-def test_a_chart_is_not_blamed_for_values_that_are_out_of_reach(repo):
+@pytest.mark.parametrize("named", ["https://values.example.invalid/a.yaml", "{{ .env }}.yaml"])
+def test_a_chart_is_not_blamed_for_values_that_are_out_of_reach(repo, named):
     files = chart("demo", web="size: {{ .Values.absent.size }}")
-    fleet = deploying(repo, files, "demo", helm={"valueFiles": ["https://values.example.invalid/a.yaml"]})
+    fleet = deploying(repo, files, "demo", helm={"valueFiles": [named]})
     assert (causes(fleet), [gap for gap in gaps(fleet) if gap.broken]) == (
         ["chart not rendered", "values out of reach"],
         [],
@@ -248,6 +250,7 @@ def test_an_override_file_changes_the_options(repo):
     files = OVERLAY | {"web/.argocd-source-shop.yaml": "kustomize: {namePrefix: b-, shiny: 1}"}
     fleet = deploying(repo, files | {"web/.argocd-source.yaml": "kustomize: {namePrefix: a-, nameSuffix: -a}"})
     assert (landed(fleet), causes(fleet)) == ({"argocd": "b-web-a"}, ["unknown field"])
+    assert {each.role for each in fleet.files() if ".argocd-source" in each.path} == {"counted"}
 
 
 def test_an_unknown_field_makes_each_namespace_of_the_application_partial(repo):
@@ -263,10 +266,18 @@ def test_a_dry_source_wins_over_the_others(repo):
     assert (landed(fleet), causes(fleet)) == ({"argocd": "web"}, [])
 
 
-@pytest.mark.parametrize(("options", "expected"), [(["CreateNamespace=true"], ["shop"]), ([], [])])
-def test_namespace_metadata_needs_create_namespace(repo, options, expected):
-    policy = {"managedNamespaceMetadata": {"labels": {"a": "b"}}, "syncOptions": options}
-    [cluster] = resolve(repo, with_spec(application_spec("web") | {"syncPolicy": policy}) | WEB).clusters
+@pytest.mark.parametrize(
+    ("namespace", "metadata", "creates", "expected"),
+    [
+        ("shop", LABELS, "true", ["shop"]),
+        ("shop", LABELS, "false", []),
+        ("shop", {}, "true", []),
+        ("", LABELS, "true", []),
+    ],
+)
+def test_a_namespace_is_deployed_only_with_metadata_and_create_namespace(repo, namespace, metadata, creates, expected):
+    policy = {"managedNamespaceMetadata": metadata, "syncOptions": [f"CreateNamespace={creates}"]}
+    [cluster] = resolve(repo, with_spec(application_spec("web", namespace) | {"syncPolicy": policy}) | WEB).clusters
     assert [one.name for one in cluster.cluster_scoped] == expected
 
 
@@ -374,6 +385,7 @@ def test_the_charts_of_an_overlay_are_told_the_version_and_those_of_its_bases_ar
     }
     own, above = (deploying(repo, files, path, kustomize={"kubeVersion": "1.29.0"}) for path in ("web", "top"))
     assert (landed(own)["argocd"], causes(own)) == ("v29", [])
+    assert not gaps(above)[0].hides_defaults
     assert messages(above) == ["the charts of web are rendered without this kubeVersion"]
 
 
@@ -500,8 +512,13 @@ def test_the_hooks_of_one_application_take_turns_whichever_source_they_are_in(bu
     files |= (
         with_spec(spec) if is_one_application else {"argocd/all.yaml": application("a", "a") + application("b", "b")}
     )
-    [budget] = budgets(files | {"argocd/quota.yaml": quota()})
+    files["argocd/ahead.yaml"] = application("ahead", "a", to={"name": "east"})  # it builds the same folder
+    [budget] = [each for each in budgets(files | {"b/quota.yaml": quota()}) if each["cluster"] != "east"]
     assert budget["keys"]["pods"]["peak"] == peak
+
+
+def test_a_hydrator_with_no_dry_source_leaves_the_source(repo):
+    assert landed(resolve(repo, WEB | with_spec(application_spec("web") | {"sourceHydrator": {}}))) == {"argocd": "web"}
 
 
 def test_a_source_with_no_path_is_the_top_folder(repo):
@@ -533,6 +550,11 @@ def test_a_directory_has_only_the_manifests_that_git_carries(repo):
 def test_what_a_source_may_hide_lands_with_the_rest_of_it(repo, files, source):
     [gap] = gaps(deploying(repo, WEB | {"web/db.yaml": app("db", "data")} | files, **source))
     assert [gap.reaches(namespace) for namespace in ("shop", "data", "other")] == [True, True, False]
+
+
+def test_a_template_in_a_directory_is_broken_since_nothing_fills_it_in(repo):
+    files = WEB | {"web/db.yaml": "{{- if .Values.on }}\n" + app("db") + "{{- end }}"}
+    assert causes(deploying(repo, files)) == ["broken input"]
 
 
 def test_a_broken_file_that_names_its_namespace_is_a_gap_only_there(repo):
@@ -613,6 +635,7 @@ def test_a_version_is_no_gap_where_no_base_has_charts(repo):
         ("web", {"kustomize": {"commonLabels": {"a": "b"}, "labelIncludeTemplates": True}}),
         ("web", {"namespace": "{{team}}"}),
         ("web", {"shiny": 1}),
+        ("web", {"kustomize": {"replicas": [{"name": "web", "count": UNKNOWN}]}}),
         ("${APP}", {}),
     ],
 )

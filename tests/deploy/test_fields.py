@@ -18,6 +18,11 @@ def test_unfollowed_field_gives_its_reason():
     assert messages(plugin={"name": "x"}) == ["App web sets plugin, which is never run"]
 
 
+def test_neither_sort_of_field_is_taken_to_hide_defaults():
+    spec = Map.of(Origin.at(Place("app.yaml")), {"plugin": 1, "novel": 1})
+    assert [gap.hides_defaults for gap in TABLE.gaps(spec, "App web")] == [False, False]
+
+
 def test_unknown_field_is_a_gap_at_any_depth():
     assert messages(novel=0, sources=[{"depth": 1}], intervall="1m") == [
         "App web sets novel, which is not a known field",

@@ -377,7 +377,11 @@ WEB_AND_DB = {f"{name}/app/all.yaml": app(name, "") for name in ("web", "db")}
         ({"clusters/prod/flux-system/a.yaml": to_shop("web"), ENTRY: to_shop("db")}, {"clusters/prod": "db web"}),
         ({ENTRY: to_shop("web"), "clusters/prod/more/a.yaml": app("more")}, {"clusters/prod": "more web"}),
         (
-            {"flux/a.yaml": to_shop("web"), "flux/b.yaml": config_map("beside", "shop"), "flux/c/c.yaml": app("c")},
+            {
+                "flux/a.yaml": to_shop("web"),
+                "flux/b.yaml": config_map("beside", "shop"),
+                "flux/c/c.yaml": config_map("c", "shop"),
+            },
             {"flux": "beside web"},
         ),
         (
@@ -388,7 +392,7 @@ WEB_AND_DB = {f"{name}/app/all.yaml": app(name, "") for name in ("web", "db")}
             {
                 "flux/a.yaml": to_shop("web"),
                 "flux/b.yaml": to_shop("web").replace("web/", "db/"),
-                "flux/c.yaml": app("c"),
+                "flux/c.yaml": config_map("c", "shop"),
             },
             {"flux/a.yaml": "web", "flux/b.yaml": "db"},
         ),
@@ -406,5 +410,6 @@ def test_a_bootstrap_at_the_top_does_not_claim_the_clusters_beneath_it(repo):
 @needs("helm")
 def test_a_release_in_the_entry_folder_is_installed_and_a_chart_there_is_not(repo):
     files = chart("clusters/prod/demo", web=app("{{ .Release.Name }}-web")) | {ENTRY: to_shop("db")}
+    files |= chart("clusters/prod/unused", web=config_map("unused", "shop"))
     files["clusters/prod/release.yaml"] = release("./clusters/prod/demo", "GitRepository", "flux-system")
-    assert landed(resolve(repo, WEB_AND_DB | files)) == {"clusters/prod": "db release release-web"}
+    assert landed(resolve(repo, WEB_AND_DB | files))["clusters/prod"] == "db release release-web"

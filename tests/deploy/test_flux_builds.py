@@ -302,3 +302,8 @@ def test_a_kustomization_may_tell_flux_to_leave_its_objects_alone(repo, folder):
     files = {ENTRY: flux("apps", "./apps"), f"{folder}/web.yaml": app("web")}
     files[f"{folder}/kustomization.yaml"] = overlay("web.yaml", commonAnnotations=LEFT_ALONE)
     assert landed(resolve(repo, files)) == {}
+
+
+def test_an_object_whose_metadata_is_broken_is_not_taken_to_be_left_alone(repo):
+    marked = app("old").replace("metadata:", f"metadata:\n  labels: [a]\n  annotations: {json.dumps(LEFT_ALONE)}")
+    assert landed(built(repo, {"apps/old.yaml": marked})) == {"clusters/prod": "old quota web"}

@@ -157,6 +157,12 @@ def test_preserved_values_are_a_gap(repo):
     assert (gap.cause, gap.namespaces) == ("unsupported field", {"shop"})
 
 
+def test_the_quota_that_caps_secrets_may_be_in_another_repository(findings, repo):
+    released(repo / "mine")
+    platform = {"platform/quota.yaml": quota().replace('"pods"', "secrets")}
+    assert any("Helm keeps a Secret" in each["message"] for each in findings(platform, "mine", "--with", "platform"))
+
+
 def test_helms_own_secrets_are_a_gap_only_where_secrets_are_capped(repo):
     assert gaps(released(repo, more=quota())) == []
     capped = quota().replace('"pods"', "secrets")
@@ -243,8 +249,9 @@ def from_store(repo, kind, repository, sources):
     put_in_store(Store(str(repo / ".store")), RemoteChart(repository, "demo", "1.0.0"), {"templates/all.yaml": ECHO})
     spec = {"chartRef": {"kind": kind, "name": "source", "namespace": "flux-system"}}
     release = manifest("helm.toolkit.fluxcd.io/v2", "HelmRelease", "z", "shop", spec=spec)
-    # This one is nearer in the tree, and in another namespace.
-    other = flux_source("charts", "HelmRepository", url="https://wrong.invalid").replace("flux-system", "shop")
+    # These are nearer in the tree, and in another namespace.
+    other = flux_source("charts", "HelmRepository", url="https://wrong.invalid") + flux_source("source", kind)
+    other = other.replace("flux-system", "shop")
     files = {"clusters/prod/apps.yaml": flux("apps", "./apps") + sources, "apps/all.yaml": release + other}
     return resolve(repo, files)
 
@@ -253,7 +260,7 @@ def from_store(repo, kind, repository, sources):
 def test_a_chart_from_an_oci_repository(repo, ref):
     sources = flux_source("source", "OCIRepository", url=f"{REGISTRY}/demo", ref=ref)
     fleet = from_store(repo, "OCIRepository", REGISTRY, sources)
-    assert (landed(fleet), causes(fleet)) == ({"clusters/prod": "charts web z"}, [])
+    assert (landed(fleet), causes(fleet)) == ({"clusters/prod": "charts source web z"}, [])
 
 
 @pytest.mark.parametrize(
@@ -268,7 +275,7 @@ def test_a_chart_from_an_oci_repository(repo, ref):
 def test_a_chart_from_a_helm_chart(repo, fields, expected):
     sources = flux_source("source", "HelmChart", **FROM_CHARTS, **fields)
     fleet = from_store(repo, "HelmChart", CHARTS, sources + flux_source("charts", "HelmRepository", url=CHARTS))
-    assert (landed(fleet), causes(fleet)) == ({"clusters/prod": "charts web z"}, expected)
+    assert (landed(fleet), causes(fleet)) == ({"clusters/prod": "charts source web z"}, expected)
 
 
 def test_a_release_that_names_no_chart_is_a_gap(repo):

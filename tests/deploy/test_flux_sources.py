@@ -107,6 +107,12 @@ def test_include_copies_in_another_repository(repo):
     assert find(fleet, "quota").origin.path == "apps/quota.yaml"
 
 
+def test_a_repository_is_included_under_its_name_by_default(repo):
+    outer = flux_source("flux-system", url=URL, include=[{"repository": {"name": "inner"}, "fromPath": "apps/deep"}])
+    entry = outer + flux_source("inner", url=URL) + flux("apps", "./inner")
+    assert landed(resolve(repo, APPS | {ENTRY: entry}))["clusters/prod"] == "c d"
+
+
 def test_a_source_that_includes_itself_is_broken(repo):
     [gap] = own_gaps(from_source(repo, APPS, include=[{"repository": {"name": "flux-system"}}]))
     assert (gap.broken, gap.message) == (
@@ -156,7 +162,7 @@ def test_a_path_pattern_makes_an_artifact_for_each_folder(repo):
         (copy("absent/**"), True),
         ({"from": "@other/apps/**", "to": "@artifact/"}, True),
         ({"from": "apps", "to": "@artifact/"}, True),
-        ({"from": "@repo/apps", "to": "@other/"}, True),
+        ({"from": "@repo/apps/b.yaml", "to": "@other/"}, True),
         (copy("apps/b.yaml", "${NAME}/"), False),
     ],
 )
@@ -184,6 +190,8 @@ def test_a_capture_may_be_the_start_of_a_name_and_takes_no_folder_that_does_not_
     files = {"apps/shop-app/web.yaml": app("web"), "apps/shop/db.yaml": app("db"), "apps/shop-zzz/db.yaml": app("db")}
     generated = generator(copy("apps/{name}-app/**"), name="{name}", pathPattern="@repo/apps/{name}-app")
     assert landed(from_artifact(repo, files, generated))["clusters/prod"] == "web"
+    unmatched = generator(copy("apps/**"), name="{name}", pathPattern="@repo/apps/{name}-xyz")
+    assert [gap.cause for gap in own_gaps(from_artifact(repo, files, unmatched))] == ["other source"]
 
 
 @pytest.mark.parametrize(

@@ -130,8 +130,10 @@ def test_an_entry_point_that_a_later_one_deploys_is_no_cluster_and_the_others_st
 
 @needs("helm")
 def test_of_two_entry_points_that_deploy_each_other_the_first_is_kept(repo):
-    files = chart("a", app=application("b", "b", "argocd") + application("web", "web"))
-    files |= chart("b", app=application("a", "a", "argocd"))
+    files = in_overlay("a", application("to-b", "to-b", "argocd") + application("web", "web"))
+    files |= in_overlay("b", application("to-a", "to-a", "argocd"))
+    for name in "ab":  # only Helm shows the ring, so both have been started by then
+        files |= chart(f"to-{name}", app=application(name, name, "argocd"))
     assert landed(resolve(repo, files | WEB)) == {"a": "web"}
 
 
@@ -186,10 +188,10 @@ def test_a_chart_is_checked_by_itself_unless_it_stands_in_for_one_that_is_instal
 
 @needs("helm")
 def test_a_chart_of_another_repository_is_not_the_one_at_that_path_here(repo):
-    other = RemoteRepository("https://git.example.invalid/team/other.git", "v1")
+    other = RemoteRepository("https://git.example.invalid/team/other.git", "")
     write(repo / Store(str(repo / ".store")).path(other), chart("demo", all=app("theirs")))
     files = chart("demo", all=quota(namespace="data")) | {".quota-lint.yaml": "exclude: [.store]"}
-    files["argocd/web.yaml"] = application("web", "demo", repoURL=other.url, targetRevision="v1")
+    files["argocd/web.yaml"] = application("web", "demo", repoURL=other.url, targetRevision="HEAD")
     git("init", "-q")
     git("remote", "add", "origin", URL)
     fleet = resolve(repo, files)

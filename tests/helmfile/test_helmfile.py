@@ -94,6 +94,15 @@ def test_a_line_of_a_template_keeps_its_number(repo):
     assert str(written.via.place) == "web.yaml.gotmpl:6"
 
 
+@pytest.mark.parametrize(
+    ("line", "marked"), [(" replicas: 2 # two", "replicas: 2"), (" replicas: {{ 2 }} ", "replicas: {{ 2 }}")]
+)
+def test_a_value_is_marked_exactly_unless_its_line_has_an_action(repo, line, marked):
+    fleet = resolve(repo, CHART | with_values("#\n" + line + "\n tag: a"))
+    place = find(fleet, "web").spec.origin("replicas").written.via.place
+    assert line[place.column - 1 : place.end - 1] == marked
+
+
 def test_state_and_values_files_are_counted(cli):
     cli(files=REPO | TWO_ENVIRONMENTS)
     assert set(roles(cli).values()) == {"counted"}
@@ -311,8 +320,6 @@ UNKNOWN = {
         "helmfile.yaml": "helmfiles: [{path: a.yaml, valeus: [a]}]",
         "a.yaml": RELEASE,
     },
-    "hook of the file": {"helmfile.yaml": "hooks: [{command: kubectl, args: [apply]}]\nreleases: []"},
-    "remote base": release(before="bases: ['git::https://example.com/a.git@base.yaml']\n"),
     "plain address": release("values: ['https://example.com/v.yaml']"),
     "getter": release("values: ['s3::example.com/v.yaml']"),
     "home folder": release("values: [~/site.yaml]"),
@@ -340,13 +347,6 @@ UNKNOWN = {
     "half parsed": with_values('replicas: {{ (printf "a: 1\\n%s" (env "MORE") | fromYaml).a }}'),
     "documents in a branch": with_values('{{ if env "A" }}\nreplicas: 9\n---\n{{ end }}'),
     "branch across maps": with_values('a:\n{{ if env "A" }}\n  b: 1\nreplicas: 9\n{{ end }}'),
-    "archive": {"helmfile.yaml": RELEASE.replace("charts/web", "web.tgz")},
-    "chart's address": {"helmfile.yaml": RELEASE.replace("./charts/web", "https://example.com/web")},
-    "chart's getter": {"helmfile.yaml": RELEASE.replace("./charts/web", "s3::example.com/a/b/web")},
-    "values for a plain folder": {
-        "helmfile.yaml": RELEASE.replace("charts/web", "plain") + "    values: [{}, {a: 1}]",
-        "plain/a.yaml": config_map("a", ""),
-    },
 }
 
 
@@ -356,6 +356,32 @@ def test_what_cannot_be_known_makes_the_namespace_partial(cli, findings, tmp_pat
     assert states(cli) == {"shop": "partial"}
     assert "__unknown" not in cli("coverage", "--files").out + cli().out
     assert not (tmp_path / "ran").exists()
+
+
+def of_chart(name, more=""):
+    return {"helmfile.yaml": RELEASE.replace("./charts/web", name) + more}
+
+
+@pytest.mark.parametrize(
+    ("files", "hides_defaults"),
+    [
+        (of_chart("./web.tgz"), False),
+        (of_chart("https://example.com/web"), False),
+        (of_chart("s3::example.com/a/b/web"), False),
+        (of_chart("ours/web") | CHART, False),
+        (of_chart("./plain", "    values: [{}, {a: 1}]") | {"plain/a.yaml": config_map("a", "")}, True),
+        ({"helmfile.yaml": "hooks: [{command: kubectl, args: [apply]}]"}, False),
+        ({"helmfile.yaml": "bases: ['git::https://example.com/a.git@base.yaml']"}, False),
+        (UNKNOWN["post-renderer"] | CHART, True),
+        (UNKNOWN["namespace"] | CHART, False),
+        (UNKNOWN["key"] | CHART, True),
+        (with_values('tag: {{ env "TAG" }}') | CHART, False),
+        (release("set: [{name: tag, file: /etc/tag}]") | CHART, False),
+    ],
+)
+def test_whether_what_is_not_known_may_supply_a_missing_request(repo, files, hides_defaults):
+    found = [gap for gap in gaps(resolve(repo, files)) if gap.origin.path.startswith(("helmfile", "web"))]
+    assert {(gap.broken, gap.reaches("shop"), gap.hides_defaults) for gap in found} == {(False, True, hides_defaults)}
 
 
 def test_an_unknown_value_leaves_the_known_ones_checked(findings):
@@ -496,6 +522,26 @@ def test_a_cluster_of_the_config_takes_the_default_environment_of_the_helmfiles_
     assert landed(fleet) == {"main": "quota web", "b": "b", "dev": "b web"}
 
 
+def test_the_environment_of_its_name_wins_over_the_default_one(repo):
+    files = release(before="environments: {default: {}, prod: {}}\n---\n")
+    fleet = resolve(repo, CHART | files | {".quota-lint.yaml": "clusters: {prod: {paths: [.]}}"})
+    assert landed(fleet) == {"prod": "web", repo.name: "web"}
+
+
+@pytest.mark.parametrize(
+    ("outer", "inner"),
+    [
+        ("helmfiles: [{path: a.yaml, values: [{a: 1}]}]", "environments: {default: {kubeContext: east}}\n---\n"),
+        (
+            "environments: {default: {kubeContext: east}}\n---\nhelmfiles: [{path: a.yaml, inherits: [environments]}]",
+            "",
+        ),
+    ],
+)
+def test_a_nested_helmfile_keeps_the_context_of_its_environment(repo, outer, inner):
+    assert landed(resolve(repo, CHART | {"helmfile.yaml": outer, "a.yaml": inner + RELEASE})) == {"east": "web"}
+
+
 def test_the_patch_of_a_helmfile_is_no_manifest_of_a_cluster_that_does_not_take_it(repo):
     files = release("strategicMergePatches: [patch.yaml]", before="environments: {a: {}, b: {}}\n---\n")
     files |= {
@@ -523,7 +569,7 @@ def test_a_cluster_of_the_config_keeps_a_chart_that_a_helmfile_elsewhere_install
     ],
 )
 def test_which_files_are_state_files(repo, path, text, is_read):
-    assert ("broken input" in causes(resolve(repo, chart("charts/web") | {path: text}))) == is_read
+    assert any(gap.origin.path == path for gap in gaps(resolve(repo, chart("charts/web") | {path: text}))) == is_read
 
 
 def test_a_helmfile_that_a_deeper_one_loads_is_only_part_of_that(repo):

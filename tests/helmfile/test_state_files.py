@@ -58,6 +58,7 @@ CASES = {
     "get within text": (action('get "a.b.c" .Values', MAP), REFUSED),
     "get with two defaults": (action('get "a.c" 1 2 .Values', MAP), REFUSED),
     "getOrNil within text": (action('getOrNil "a.b.c" .Values', MAP), v(None)),
+    "getOrNil within a number": (action('dict "a" 1 | getOrNil "a.b"'), v(None)),
     "setValueAtPath": (action('dict "a" 1 | setValueAtPath "a" 2'), v({"a": 2})),
     "fromYaml": (action('(fromYaml "a: 1").a'), v(1)),
     "fromYaml of no YAML": (action('fromYaml "a: b: c"'), REFUSED),
@@ -124,12 +125,17 @@ CASES = {
         v("east"),
     ),
     "a missing base": (state(before="bases: [absent.yaml]\n"), REFUSED),
+    "text in place of a base's map": (
+        state(before="bases: [one.yaml]\nhelmDefaults: a\n", one="helmDefaults: {wait: true}"),
+        REFUSED,
+    ),
     "a base of a base": (state(before="bases: [one.yaml]\n", one="bases: [two.yaml]", two="{}"), REFUSED),
     "a release that is text": ({"helmfile.yaml": "releases: [a]"}, REFUSED),
     "a release with no chart": ({"helmfile.yaml": "releases: [{name: a}]"}, REFUSED),
     "a release with no name": ({"helmfile.yaml": "releases: [{chart: ./chart}]"}, REFUSED),
     "a chart that is a file": ({"helmfile.yaml": "releases: [{name: a, chart: ./chart/Chart.yaml}]"}, REFUSED),
     "a chart wins over a directory": (state("directory: ./absent"), PLAIN),
+    "a missing chart with no dot": ({"helmfile.yaml": releases().replace("./chart", "absent")}, REFUSED),
     "a chart with no dot": ({"helmfile.yaml": releases().replace("./chart", "chart")}, PLAIN),
     "a folder that looks like an alias": ({"helmfile.yaml": releases().replace("./chart", "chart/.")}, PLAIN),
     # Release templates
@@ -154,8 +160,18 @@ CASES = {
     "a condition that is text": (state("condition: a.enabled", before="values: [{a: {enabled: 'true'}}]\n"), {}),
     "a condition on another key": (state("condition: a.b", before="values: [{a: {b: true}}]\n"), REFUSED),
     "installed is no flag": (state("installedTemplate: maybe"), REFUSED),
+    "installed is no template": (state("installed: '{{ true }}'"), REFUSED),
+    "a condition is no template": (
+        state("condition: '{{ `a` }}.enabled'", before="values: [{a: {enabled: true}}]\n"),
+        REFUSED,
+    ),
     # Values
     "a missing file may be allowed": (state("values: [absent.yaml]", "missingFileHandler: Warn"), PLAIN),
+    "a file that is not in a list": (
+        state("inherit: [{template: t}]", "values: one.yaml", before=TEMPLATE, one="a: 2"),
+        REFUSED,
+    ),
+    "text that looks like a placeholder": (action('"__unknown_99__"'), v("__unknown_99__")),
     "a handler that is not known": (state("values: [absent.yaml]", "missingFileHandler: Ignore"), REFUSED),
     "a pattern that names two files": (state("values: ['[ot]*.yaml']", **ONE_AND_TWO), REFUSED),
     "a file wins over a later value": (

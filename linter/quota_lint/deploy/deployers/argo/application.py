@@ -187,7 +187,7 @@ class Application:
             )
             built = context.with_variables(Rendered(built.objects, list(self._narrowed(built))), cluster)
             is_patched = is_overlay and may_patch_in_skip(loader, folder, options)
-            built = built._replace(objects=list(synced(built.objects, owner or self._object, is_patched)))
+            built = built._replace(objects=list(synced(built.objects, self._object, is_patched)))
             bundle = Bundle.of(checkout.node(folder, source.origin("repoURL")), context.kinds, built, self._namespace)
             self._builds[key] = Applied(bundle, checkout.own_paths(folder, *files))
         return self._builds[key]

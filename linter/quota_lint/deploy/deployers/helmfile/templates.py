@@ -147,9 +147,7 @@ class _Rendered(Document):
         line = _Line(self._lines.source, number)
         place = Origin(line).place
         if text.rstrip() == line.text.rstrip():
-            is_on_it = inner.editable and inner.editable.line == inner.place.line
-            editable = inner.editable._replace(line=place.line) if inner.editable and is_on_it else None
-            return inner._replace(place=inner.place._replace(line=place.line), editable=editable, block=None)
+            return inner._replace(place=inner.place._replace(line=place.line), editable=None, block=None)
         if piece.field and isinstance(holder := piece.field[0], Map) and entry.text == piece.text.strip("\"'"):
             return holder.origin(piece.field[1]).through(Origin(line), "used here").written
         return inner._replace(place=place, editable=None, block=None)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from quota_lint.checks.evidence import Evidence
@@ -10,8 +9,9 @@ from quota_lint.checks.reach import PlacedGap
 from quota_lint.config.policies import Policy
 from quota_lint.model.finding import Fault, Severity
 from quota_lint.model.origin import Origin
+from quota_lint.model.regex import regex
 
-_SUBJECT = re.compile(r"^\w+ \S+: ")  # `Deployment web: `, without which a message names the fault
+_SUBJECT = regex(r"^\w+ \S+: ")  # `Deployment web: `, without which a message names the fault
 
 
 def unreadable_input(evidence: Evidence, policy: Policy) -> Iterator[Fault]:

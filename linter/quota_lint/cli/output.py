@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import stat
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -15,6 +14,7 @@ from quota_lint.cli.options import write_output
 from quota_lint.config.project import Project
 from quota_lint.model.errors import UsageError
 from quota_lint.model.prose import listed
+from quota_lint.model.regex import regex
 from quota_lint.source.reader import STDIN
 from quota_lint.source.tree import relative_path
 
@@ -25,7 +25,7 @@ OutputPath = str | None  # a path; None and `-` are standard output
 ERROR_STREAM = "\0"  # a destination that no path can be
 
 # How each JSON report starts. The next run reads it, in search of manifests.
-_JSON_REPORT = re.compile(
+_JSON_REPORT = regex(
     rb'\{"(?:findings|budgets|changes|nodes|namespaces|coverage)": \['
     rb'|\{"\$schema": "[^"]*sarif'
     rb'|\[(?:\]|\{"description": )'  # GitLab's

@@ -5,7 +5,6 @@ A chart with one of those files is a node of the kind `chart` that bears the fil
 
 from __future__ import annotations
 
-import re
 from posixpath import basename
 
 from quota_lint.config.settings import Config
@@ -18,6 +17,7 @@ from quota_lint.model.errors import InputError
 from quota_lint.model.gaps import Gap
 from quota_lint.model.graph import Node, Relation
 from quota_lint.model.origin import Origin, Place
+from quota_lint.model.regex import regex
 from quota_lint.render.helm.engine import Helm
 from quota_lint.render.helm.hooks import with_hooks_in_turn
 from quota_lint.render.helm.loader import readable_templates
@@ -26,7 +26,7 @@ from quota_lint.render.helm.unrendered import unrendered
 from quota_lint.render.rendered import Rendered
 from quota_lint.source.tree import join, parent
 
-_ENVIRONMENT_VALUES = re.compile(r"(?:values[-_.][^/]+|[^/]+[-_.]values)\.ya?ml")
+_ENVIRONMENT_VALUES = regex(r"(?:values[-_.][^/]+|[^/]+[-_.]values)\.ya?ml")
 # A file with one of these words in its name is a model for others, or goes with another.
 _NO_ENVIRONMENT = frozenset(
     {"example", "examples", "sample", "template", "tpl", "dist", "bak", "backup", "orig", "old", "disabled"}

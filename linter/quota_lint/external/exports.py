@@ -14,6 +14,7 @@ from quota_lint.external.origins import ReadOnlyDocument
 from quota_lint.model import limits
 from quota_lint.model.errors import InputError, LimitError
 from quota_lint.model.origin import Origin, Place
+from quota_lint.model.regex import regex
 from quota_lint.model.values import Map, Seq
 from quota_lint.source.documents import split_stream
 from quota_lint.source.reader import encoding_of
@@ -23,11 +24,11 @@ SNAPSHOT_KIND = "Snapshot"
 SNAPSHOT_VERSION = "quota-lint/v1"
 
 _CUT_OFF = "this export is cut off: the list has no `kind` after its items; write it again"
-_YAML_ITEMS = re.compile(r"(?<![^\n])items:\n(?=- )")
-_YAML_BOUNDARY = re.compile(r"\n(?=[^ \t\n])")
-_HAND_WRITTEN = re.compile(r"[:-] &\w|(?<![^\n]) {0,6}#|\S #")  # an anchor or a comment
-_JSON_ITEMS = re.compile(r'\s*\{(?:\s*"\w+"\s*:\s*(?:"[^"]*"|\{[^{}]*\})\s*,)*\s*"items"\s*:\s*\[\s*')
-_JSON_COMMA = re.compile(r"\s*(,?)\s*")
+_YAML_ITEMS = regex(r"(?<![^\n])items:\n(?=- )")
+_YAML_BOUNDARY = regex(r"\n(?=[^ \t\n])")
+_HAND_WRITTEN = regex(r"[:-] &\w|(?<![^\n]) {0,6}#|\S #")  # an anchor or a comment
+_JSON_ITEMS = regex(r'\s*\{(?:\s*"\w+"\s*:\s*(?:"[^"]*"|\{[^{}]*\})\s*,)*\s*"items"\s*:\s*\[\s*')
+_JSON_COMMA = regex(r"\s*(,?)\s*")
 _SMALL = 1 << 20
 
 

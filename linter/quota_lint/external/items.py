@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Callable
 from typing import Any
 
@@ -11,29 +10,30 @@ from quota_lint.external.fields import CONTAINER, FINISHED_PHASES, POD_SPEC, kep
 from quota_lint.model.errors import InputError
 from quota_lint.model.objects import POD, GroupKind, Object
 from quota_lint.model.origin import Origin
+from quota_lint.model.regex import regex
 from quota_lint.model.values import Map
 
 OwnerReference = tuple[GroupKind, str]  # a kind and a name
 
 # These read an item of a list as kubectl prints it: block style, sorted keys, and an indent of two.
 _NAME = r"""["']?([\w.:@/-]+)["']?(?=\n|\Z)"""
-_API_VERSION = re.compile(rf"- apiVersion: {_NAME}")
-_KIND = re.compile(rf"\n  kind: {_NAME}")
-_METADATA = re.compile(r"\n  metadata:(?=\n    \w)")
-_NEXT_FIELD = re.compile(r"\n  \w")
-_OWN_NAME = re.compile(rf"\n    name: {_NAME}(?:\n    namespace: {_NAME})?")
-_CONTROLLER = re.compile(
+_API_VERSION = regex(rf"- apiVersion: {_NAME}")
+_KIND = regex(rf"\n  kind: {_NAME}")
+_METADATA = regex(r"\n  metadata:(?=\n    \w)")
+_NEXT_FIELD = regex(r"\n  \w")
+_OWN_NAME = regex(rf"\n    name: {_NAME}(?:\n    namespace: {_NAME})?")
+_CONTROLLER = regex(
     rf"\n    ownerReferences:\n    - apiVersion: {_NAME}(?:\n      blockOwnerDeletion: \w+)?"
     rf"\n      controller: true\n      kind: {_NAME}\n      name: {_NAME}"
 )
-_COPIES = re.compile(r"\n  copies: (\d{1,9})(?=\n|\Z)")
-_SPEC_FIELDS = re.compile(rf"\n    (?:{'|'.join(POD_SPEC)}):.*+(?:\n(?:    [ -].*+|(?=\n)))*+")
-_CONTAINER_EXTRAS = re.compile(
+_COPIES = regex(r"\n  copies: (\d{1,9})(?=\n|\Z)")
+_SPEC_FIELDS = regex(rf"\n    (?:{'|'.join(POD_SPEC)}):.*+(?:\n(?:    [ -].*+|(?=\n)))*+")
+_CONTAINER_EXTRAS = regex(
     rf"\n(?:(    -) |      )(?!(?:{'|'.join(CONTAINER)}):)\w++:.*+(?:\n(?:      [ -].*+|(?=\n)))*+"
 )
 _STATUS_FIELDS = ("used", "phase", "allocatable")  # that no manifest has
-_STATUS = re.compile(rf"\n    (?:{'|'.join(_STATUS_FIELDS)}):")
-_PHASE = re.compile(rf"\n    phase: {_NAME}")
+_STATUS = regex(rf"\n    (?:{'|'.join(_STATUS_FIELDS)}):")
+_PHASE = regex(rf"\n    phase: {_NAME}")
 
 
 class LiveObject(Object):

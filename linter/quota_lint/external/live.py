@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -34,11 +33,12 @@ from quota_lint.model.objects import (
 from quota_lint.model.origin import Origin, Place
 from quota_lint.model.pods import Amount, Resources
 from quota_lint.model.quantity import parse_quantity
+from quota_lint.model.regex import regex
 from quota_lint.model.values import Map
 from quota_lint.quotas.kubernetes.api_resources import count_key
 
 _SUPPLIED = (NAMESPACE, PRIORITY_CLASS, RUNTIME_CLASS, STORAGE_CLASS, CLUSTER_QUOTA)
-_ORDINAL = re.compile(r"-\d+$")
+_ORDINAL = regex(r"-\d+$")
 
 
 class LiveCluster:

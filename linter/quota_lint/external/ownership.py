@@ -10,9 +10,10 @@ from quota_lint.external.items import LiveObject, OwnerReference
 from quota_lint.external.live import claim_stem
 from quota_lint.model.namespace import Namespace
 from quota_lint.model.objects import CLAIM, DEPLOYMENT, POD, SECRET, STATEFUL_SET, GroupKind, Object
+from quota_lint.model.regex import regex
 
 _DEEPEST = 8  # owners of owners; this also ends a cycle
-_SUFFIX = re.compile(r"-[a-z\d]{1,10}$")
+_SUFFIX = regex(r"-[a-z\d]{1,10}$")
 # The kinds that name what they make after themselves, so that an export of pods alone still shows whose they are.
 _MAKERS: dict[GroupKind, tuple[GroupKind, ...]] = {
     ("apps", "ReplicaSet"): (DEPLOYMENT, ("argoproj.io", "Rollout")),

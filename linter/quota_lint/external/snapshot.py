@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from datetime import UTC, datetime
@@ -15,6 +14,7 @@ from quota_lint.external.items import controller_of
 from quota_lint.external.kubectl import ForbiddenError, Kubectl, NotFoundError
 from quota_lint.model.errors import UsageError
 from quota_lint.model.objects import CLUSTER_QUOTA, NAMESPACE, NODE, POD, GroupKind
+from quota_lint.model.regex import regex
 from quota_lint.quotas.kubernetes.keys import canonical
 
 Live = dict[str, Any]
@@ -30,7 +30,7 @@ _CLUSTER_SCOPED = (
     *("nodes", "priorityclasses.scheduling.k8s.io", "runtimeclasses.node.k8s.io", "storageclasses.storage.k8s.io"),
     "clusterresourcequotas.quota.openshift.io",
 )
-_COUNTED = re.compile(r"count/((?!secrets$)[a-z][a-z\d-]*(?:\.[a-z\d.-]+)?)")
+_COUNTED = regex(r"count/((?!secrets$)[a-z][a-z\d-]*(?:\.[a-z\d.-]+)?)")
 
 
 def take_snapshot(kubectl: Kubectl, namespaces: Sequence[str], progress: Progress) -> dict[str, Any]:

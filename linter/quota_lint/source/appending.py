@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
@@ -11,12 +10,13 @@ from typing import NamedTuple
 from ruamel.yaml.events import CollectionEndEvent, CollectionStartEvent, ScalarEvent
 
 from quota_lint.model.origin import Place
+from quota_lint.model.regex import regex
 from quota_lint.model.values import Map
 from quota_lint.source.editing import Edit, lines_of
 from quota_lint.source.parser import parse
 from quota_lint.source.reader import Reader
 
-_AFTER_KEY = re.compile(r"""["']?[\w-]+["']? *:(?P<value>| +null| +~)(?: +#.*)? *""")
+_AFTER_KEY = regex(r"""["']?[\w-]+["']? *:(?P<value>| +null| +~)(?: +#.*)? *""")
 
 
 class NewItem(NamedTuple):

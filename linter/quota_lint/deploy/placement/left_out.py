@@ -20,10 +20,11 @@ from quota_lint.deploy.quota_sources.sources import may_generate, source_kinds
 from quota_lint.model.cluster import UNNAMED
 from quota_lint.model.graph import PARTS, Node
 from quota_lint.model.objects import GARDEN_KINDS
+from quota_lint.model.regex import regex
 from quota_lint.render.kustomize.kustomization import find_kustomization
 from quota_lint.source.tree import is_within, join, lineage, parent
 
-_COMMENTED_ENTRY = re.compile(r"""^\s*#+\s*-\s*(?:path:\s*)?["']?([\w./-]+)""", re.MULTILINE)
+_COMMENTED_ENTRY = regex(r"""^\s*#+\s*-\s*(?:path:\s*)?["']?([\w./-]+)""", re.MULTILINE)
 
 
 class LeftOut(NamedTuple):

@@ -9,17 +9,18 @@ from typing import Any, TypeVar
 
 from quota_lint.model.errors import UndecidedError
 from quota_lint.model.origin import Origin
+from quota_lint.model.regex import regex
 from quota_lint.model.selectors import fits_wildcard
 from quota_lint.model.values import Map, Seq
 
 T = TypeVar("T")
 KyvernoVariables = Mapping[str, Any]  # variable name -> value. A dotted name, such as `request.object`, is one entry
 
-_VARIABLE = re.compile(r"\{\{([^{}]*+)\}\}")
-_LITERAL = re.compile(r"'[^']*+'|`[^`]*+`")
+_VARIABLE = regex(r"\{\{([^{}]*+)\}\}")
+_LITERAL = regex(r"'[^']*+'|`[^`]*+`")
 _FIELD = r'\w++|"[^"]*+"'
-_PATH = re.compile(rf"\w++(?:\.(?:{_FIELD}))*+")
-_LISTS = re.compile(r"(?P<holder>[\w.]+)\.(?:(?P<one>\w++)|\[(?P<several>[\w, ]++)\])(?:\[\])?(?: *+\|\| *+`\[\]`)?")
+_PATH = regex(rf"\w++(?:\.(?:{_FIELD}))*+")
+_LISTS = regex(r"(?P<holder>[\w.]+)\.(?:(?P<one>\w++)|\[(?P<several>[\w, ]++)\])(?:\[\])?(?: *+\|\| *+`\[\]`)?")
 
 
 class _NoValueError(UndecidedError):

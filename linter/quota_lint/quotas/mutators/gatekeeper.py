@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
@@ -12,6 +11,7 @@ from quota_lint.model.indexed import Indexed, Names
 from quota_lint.model.objects import POD, Object
 from quota_lint.model.origin import Origin
 from quota_lint.model.pods import Pod
+from quota_lint.model.regex import regex
 from quota_lint.model.requests import Request
 from quota_lint.model.selectors import Selector, exact_names, fits_wildcard
 from quota_lint.model.values import Map, Seq
@@ -21,10 +21,8 @@ from quota_lint.workloads.context import ClusterIndex, Context, per_cluster
 _GROUP = "mutations.gatekeeper.sh"
 _ASSIGN, _ASSIGN_METADATA = (_GROUP, "Assign"), (_GROUP, "AssignMetadata")
 _WORD = r"""[\w-]++|"[^"]*+"|'[^']*+'"""
-_STEP = re.compile(
-    rf"\s*+(?P<field>{_WORD})\s*+(?:\[\s*+(?P<key>{_WORD})\s*+:\s*+(?P<item>\*|{_WORD})\s*+\])?\s*+(?:\.|$)"
-)
-_WHOLE_CONTAINER = re.compile(r"ontainers\s*+(\[[^\]]*+\])?\s*+$")
+_STEP = regex(rf"\s*+(?P<field>{_WORD})\s*+(?:\[\s*+(?P<key>{_WORD})\s*+:\s*+(?P<item>\*|{_WORD})\s*+\])?\s*+(?:\.|$)")
+_WHOLE_CONTAINER = regex(r"ontainers\s*+(\[[^\]]*+\])?\s*+$")
 
 
 class _Item(NamedTuple):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -10,13 +9,14 @@ from typing import Any
 from quota_lint.model.errors import UndecidedError
 from quota_lint.model.kyverno.variables import KyvernoVariables, as_text, loop_scopes, substituted
 from quota_lint.model.origin import Origin
+from quota_lint.model.regex import regex
 from quota_lint.model.selectors import fits_wildcard
 from quota_lint.model.values import Map, Seq
 from quota_lint.quotas.mutators.manifests import CHARGED_FIELD, CONTAINER_LISTS
 
-_ANCHOR = re.compile(r"([+<=^X]?)\((.+)\)")
+_ANCHOR = regex(r"([+<=^X]?)\((.+)\)")
 _ADD, _CONDITION, _GLOBAL_CONDITION = "+", "", "<"
-_CONTAINER_POINTER = re.compile(r"ontainers/(-|\d++)(?!/)")
+_CONTAINER_POINTER = regex(r"ontainers/(-|\d++)(?!/)")
 _PATCH, _JSON_PATCH = "patchStrategicMerge", "patchesJson6902"
 
 

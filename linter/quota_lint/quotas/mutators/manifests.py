@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -14,6 +13,7 @@ from quota_lint.model.objects import BUILT_IN_KINDS, POD
 from quota_lint.model.origin import Origin
 from quota_lint.model.pods import SIDES, Amount, Container, ContainerRole, Pod, Resources
 from quota_lint.model.quantity import format_quantity
+from quota_lint.model.regex import regex
 from quota_lint.model.requests import Request
 from quota_lint.model.values import Map, Seq
 from quota_lint.workloads.amounts import Measure, read_amount
@@ -22,7 +22,7 @@ from quota_lint.workloads.shapes import priority_class, read_container
 
 CONTAINER_LISTS = ("initContainers", "containers")
 # The fields, labels and annotations through which a mutation can change what a quota charges.
-CHARGED_FIELD = re.compile(
+CHARGED_FIELD = regex(
     r"\b(resources|replicas|priorityClassName|runtimeClassName)\b"
     r"|inject|dapr\.io/|istio\.io/(rev|proxy|native)|linkerd\.io/(proxy|enable)-|vault\.hashicorp"
 )

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 from quota_lint.model.budget import Budget
 from quota_lint.model.quantity import show_quantity
+from quota_lint.model.regex import regex
 from quota_lint.source.editing import Edit
 
 KEPT_UNUSED = "as it was: nothing in sight is charged"
@@ -15,7 +15,7 @@ KEPT_FOR_UNKNOWN = "as it was: not all that it covers is known"
 
 _AMOUNT = r"[\d.]+[A-Za-z]{0,2}"
 # Repositories also hold `# ceiling N`, which says the same.
-_EMITTED = re.compile(
+_EMITTED = regex(
     rf"( +)# (?:(?:{_AMOUNT} at full scale|ceiling {_AMOUNT})(?:; {_AMOUNT} with room for a rollout)?"
     rf"|({KEPT_UNUSED}|{KEPT_FOR_OBJECTS}|{KEPT_FOR_UNKNOWN}))"
 )

@@ -16,6 +16,7 @@ from quota_lint.model.errors import InputError
 from quota_lint.model.graph import Node
 from quota_lint.model.objects import Object
 from quota_lint.model.origin import Origin
+from quota_lint.model.regex import regex
 from quota_lint.model.values import Map, Seq
 from quota_lint.quotas.kubernetes.budgets import KUBERNETES
 from quota_lint.quotas.proposals import planner
@@ -26,7 +27,7 @@ from quota_lint.source.documents import Document
 from quota_lint.source.editing import Edit
 from quota_lint.source.scalars import Dialect
 
-_PLAIN = re.compile(r"(?!(?:y|n|yes|no|on|off|true|false|null)$)[a-z/][\w./~-]*", re.IGNORECASE)
+_PLAIN = regex(r"(?!(?:y|n|yes|no|on|off|true|false|null)$)[a-z/][\w./~-]*", re.IGNORECASE)
 _Identity = tuple[str, str, str, str]  # a quota's cluster, kind, first name and namespace
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from posixpath import basename, normpath
@@ -14,12 +13,13 @@ from quota_lint.model.analysis import Analysis
 from quota_lint.model.errors import InputError
 from quota_lint.model.files import Role
 from quota_lint.model.graph import PARTS, Node
+from quota_lint.model.regex import regex
 from quota_lint.render.kustomize.kustomization import FILE_NAMES
 from quota_lint.source.tree import lineage, parent
 
-_DEPLOYER = re.compile(r"(?:fluxcd|argoproj)\.io/")
+_DEPLOYER = regex(r"(?:fluxcd|argoproj)\.io/")
 # A deployer's path, up to any pattern or template in it.
-_PATH = re.compile(r"""\b(?:path|chart)"?: *["']?((?:[\w.-]*/)*(?:[\w.-]+(?=[\s"',}]|$))?)""")
+_PATH = regex(r"""\b(?:path|chart)"?: *["']?((?:[\w.-]*/)*(?:[\w.-]+(?=[\s"',}]|$))?)""")
 
 
 class UncountedUsers:

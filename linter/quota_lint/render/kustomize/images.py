@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Hashable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
@@ -10,6 +9,7 @@ from typing import Any, NamedTuple
 from quota_lint.model.errors import InputError
 from quota_lint.model.origin import Origin
 from quota_lint.model.patterns import compile_pattern
+from quota_lint.model.regex import regex
 from quota_lint.model.values import Map, Seq
 from quota_lint.render.kustomize.accumulator import Accumulator
 from quota_lint.render.kustomize.edits import ValueAndOrigin, ValueChange, changing_key, changing_values, with_value
@@ -18,7 +18,7 @@ from quota_lint.render.kustomize.resource import Resource
 from quota_lint.render.kustomize.transformers import require_scalar
 
 _LONGEST_PLAIN = 255
-_PLAIN = re.compile(rf"[\w./:-]{{1,{_LONGEST_PLAIN}}}")
+_PLAIN = regex(rf"[\w./:-]{{1,{_LONGEST_PLAIN}}}")
 _TAG_AND_DIGEST = r"(:[a-zA-Z0-9_.{}-]*)?(@sha256:[a-zA-Z0-9_.{}-]*)?$"
 _FEW_STEPS = 8  # up to which an index, which builds every body, would not pay
 _ALWAYS = None  # the key of the resources that every step visits

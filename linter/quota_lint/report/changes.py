@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from quota_lint.model.budget import Budget
 from quota_lint.model.prose import counted
-from quota_lint.report.size.fit import in_one_unit
 from quota_lint.report.summary import where
+from quota_lint.report.units import in_one_unit
 
 if TYPE_CHECKING:
     from quota_lint.checks.since.comparison import Comparison

@@ -8,7 +8,8 @@ from quota_lint.model.origin import Origin
 from quota_lint.model.prose import plural
 from quota_lint.model.quantity import Quantity
 from quota_lint.report.size import fit
-from quota_lint.report.size.fit import Verdict, in_unit
+from quota_lint.report.size.fit import Verdict
+from quota_lint.report.units import in_unit
 
 _COLOURS = 6  # the other consumers share one part of each bar
 _TONES = {

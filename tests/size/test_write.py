@@ -667,6 +667,18 @@ def test_a_second_run_waits_and_then_overwrites_nothing(cli, tmp_path, monkeypat
     assert path.read_text() == QUOTA + "    secrets: 9\n"
 
 
+def test_a_run_that_waited_locks_the_file_that_took_the_old_ones_place(cli, tmp_path, monkeypatch):
+    path, locked = write(tmp_path, JOB | {"quota.yaml": QUOTA}) / "quota.yaml", []
+
+    def lock(file, _):
+        if not locked:
+            (write(tmp_path, {"draft": QUOTA}) / "draft").replace(path)
+        locked.append(os.path.samestat(os.fstat(file.fileno()), path.stat()))
+
+    monkeypatch.setattr(fcntl, "flock", lock)
+    assert (cli("size", "--write").code, locked) == (0, [False, True])
+
+
 def test_an_interrupt_waits_for_the_edits_and_their_report(cli, monkeypatch, capsys):
     monkeypatch.setattr(os, "fsync", lambda _: signal.raise_signal(signal.SIGINT))
     with pytest.raises(KeyboardInterrupt):

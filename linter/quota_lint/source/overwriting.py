@@ -39,7 +39,9 @@ def rewrite(path: str, change: Callable[[bytes], bytes]) -> None:
             import fcntl
 
             fcntl.flock(file, fcntl.LOCK_EX)
-        _replace(path, change(Path(path).read_bytes()))  # by name, as the run that held the lock may have replaced it
+            if not os.path.samestat(os.fstat(file.fileno()), os.stat(path)):
+                return rewrite(path, change)  # the run that held the lock replaced it, and a third may hold the new one
+        return _replace(path, change(Path(path).read_bytes()))
 
 
 def write_file(path: str, data: bytes) -> None:

@@ -591,6 +591,21 @@ def test_a_merge_on_a_label_picks_out_the_clusters_with_each_value(repo):
     }
 
 
+def test_a_merge_on_a_key_that_a_service_gives_names_no_cluster(repo):
+    generator = merge("name", PLUGIN, listing({"name": "east"}))
+    assert "east" not in landed(expanded(repo, generator, application_spec("web", to={"name": "{{name}}"})))
+
+
+def test_stand_ins_are_not_known_to_have_the_same_merge_key(repo):
+    generator = merge("name", matrix(PLUGIN, listing({"a": "x"}, {"a": "z"})), listing({"name": "east"}))
+    assert broken(expanded(repo, generator, prefixed("{{a}}"), name="{{a}}")) == []
+
+
+def test_a_selector_that_is_not_known_is_no_gap_where_no_cluster_is(repo):
+    generator = matrix(PLUGIN, selecting(env="{{env}}"))
+    assert set(causes(expanded(repo, generator, application_spec("web")))) == {"ApplicationSet generator"}
+
+
 def test_a_merge_on_a_known_value_adds_no_cluster(repo):
     generator = merge("values.a", {"clusters": {"values": {"a": "x"}}}, listing({"values.a": "z"}))
     fleet = expanded(repo, generator, prefixed("{{values.a}}", to={"server": "{{server}}"}), name="{{name}}")

@@ -34,7 +34,7 @@ def entry(key, path=None, **options):
     return {"kind": "ConfigMap", "name": "values", "valuesKey": key, **options} | ({"targetPath": path} if path else {})
 
 
-DATA = {"two": "2", "nine": "x: 9", "nested": "a: {b: 9, c: 9}", "list": "{1,x}", "quoted": "'2'"}
+DATA = {"two": "2", "nine": "x: 9", "nested": "a: {b: 9, c: 9}", "list": "{1,x}", "quoted": "'2'", "half": "'2"}
 # The results are those of `flux debug helmrelease --show-values`.
 VALUES = [
     ([entry("two", "x"), entry("nine")], {}, {"x": 9}),
@@ -46,6 +46,8 @@ VALUES = [
     ([entry("two", "a.b"), entry("two", "a.c")], {"a": {"b": 1, "c": 1}}, {"a": {"b": 2, "c": 1}}),
     ([entry("two", "a[1]")], {"a": [0, 1]}, {"a": [0, 2]}),
     ([entry("two", "a")], {"a": [1]}, {"a": [1]}),
+    ([entry("nested"), entry("two", "a.b")], {}, {"a": {"b": 2, "c": 9}}),
+    ([entry("half", "a")], {}, {"a": "'2"}),
     ([entry("two", "a")], {"a": {"b": 1}}, {"a": {"b": 1}}),
     ([entry("nested"), entry("two", "a.d.e")], {"a": {"d": {"e": 1}}}, {"a": {"b": 9, "c": 9, "d": {"e": 2}}}),
     ([entry("list", "a"), entry("quoted", "b")], {}, {"a": [1, "x"], "b": "2"}),

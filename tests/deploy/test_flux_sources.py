@@ -244,6 +244,29 @@ def test_the_gap_of_a_source_follows_its_files_where_they_are_copied(repo, inner
     assert [gap.cause for gap in own_gaps(fleet)] == [cause]
 
 
+def test_a_copy_of_only_what_is_not_fetched_is_not_missing(repo):
+    sources = [{"alias": "repo", "kind": "GitRepository", "name": "inner"}]
+    entry = flux_source("flux-system", url=URL) + WITH_OTHER + generator(copy("apps/other/**"), sources=sources)
+    assert [gap.cause for gap in own_gaps(from_artifact(repo, APPS, entry))] == ["other repository"]
+
+
+def test_a_path_that_holds_only_what_is_not_fetched_is_not_missing(repo):
+    entry = flux_source("flux-system", url=URL) + WITH_OTHER + flux("apps", "./apps", "inner")
+    assert [gap.cause for gap in own_gaps(resolve(repo, {ENTRY: entry}))] == ["other repository"]
+
+
+def test_sources_of_one_name_in_two_namespaces_are_not_mixed_up(repo):
+    def tenant(name, start):
+        include = [{"repository": {"name": "inner"}, "fromPath": start, "toPath": "all"}]
+        text = (
+            flux_source("outer", url=URL, include=include) + flux_source("inner", url=URL) + flux("a", "./all", "outer")
+        )
+        return text.replace("flux-system", name)
+
+    entry = flux_source("flux-system", url=URL) + tenant("one", "more") + tenant("two", "apps/deep")
+    assert landed(resolve(repo, APPS | {ENTRY: entry, "more/e.yaml": app("e")}))["clusters/prod"] == "c d e"
+
+
 def test_sources_that_include_each_other_stop_at_the_limit(repo, monkeypatch):
     monkeypatch.setattr(limits, "INCLUDE_DEPTH", 2)
     chain = [flux_source(f"s{n}", url=URL, include=[{"repository": {"name": f"s{n + 1}"}}]) for n in range(3)]

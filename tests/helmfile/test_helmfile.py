@@ -338,6 +338,7 @@ UNKNOWN = {
     "secret reference in a list": release("values: [{a: ['ref+vault://a#b']}]"),
     "env of a release": release("env: [{name: replicas, value: '9'}]"),
     "file to set": release("set: [{name: replicas, file: /etc/count}]"),
+    "whole list": templated('set: {{ exec "settings" list }}'),
     "key": with_values('{{ env "KEY" }}: 9'),
     "release's name": {"helmfile.yaml": RELEASE.replace("name: web", "name: '{{ env `N` }}'")},
     "version of Kubernetes": templated('kubeVersion: {{ env "V" }}'),
@@ -414,7 +415,7 @@ BAD = {
     ),
     "condition": (release("condition: web.on"), "helmfile.yaml", 5),
     "no chart": ({"helmfile.yaml": RELEASE.replace("charts/web", "absent")}, "helmfile.yaml", 4),
-    "second part": (templated("{{ nothing }}", before="values: []\n---\n"), "helmfile.yaml.gotmpl", 7),
+    "second part": (templated("{{ nothing }}", before="#\nvalues: []\n---\n"), "helmfile.yaml.gotmpl", 8),
     "nested in itself": (release(before="\nhelmfiles: [helmfile.yaml]\n"), "helmfile.yaml", 1),
     "missing key beside unread values": (with_values("a: {{ .Release.Absent }}", OUTSIDE), "web.yaml.gotmpl", 1),
     "missing file beside a later hook": (

@@ -78,9 +78,8 @@ def _quotas(context: DeployContext) -> Iterator[_Quota]:
 def quota_templates(inventory: Inventory, reader: Reader) -> Iterator[tuple[str, str]]:
     """Each template that seems to make a quota, with its chart."""
     for file in inventory.scan.files if inventory.charts else ():
-        if (
-            "templates/" in file
-            and (chart := inventory.chart_of(file))
-            and not inventory.left_out_by(Node("chart", chart))
-        ):
-            yield from [] if QUOTA_KINDS.isdisjoint(guess_kinds(text_of(reader, file))) else [(file, chart)]
+        chart = inventory.chart_of(file) if "templates/" in file else None
+        if chart and not inventory.left_out_by(Node("chart", chart)):
+            text = text_of(reader, file)
+            if any(kind in text for _, kind in QUOTA_KINDS) and not QUOTA_KINDS.isdisjoint(guess_kinds(text)):
+                yield file, chart

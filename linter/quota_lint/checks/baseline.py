@@ -1,7 +1,5 @@
 """Holds a run's faults against the baseline: which are accepted, which are new or worse, and which entries can go."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple
 

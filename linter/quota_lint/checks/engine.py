@@ -1,7 +1,5 @@
 """Runs the policies, and weighs what they find."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain

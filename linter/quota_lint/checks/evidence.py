@@ -1,7 +1,5 @@
 """What a check is given."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 

@@ -1,7 +1,5 @@
 """Moves each fault to a line of this repository, and drops those that lie wholly in a checkout or export beside it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 
 from quota_lint.model.budget import Budget, Consumer

@@ -1,7 +1,5 @@
 """The rules about what could not be read."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from quota_lint.checks.evidence import Evidence

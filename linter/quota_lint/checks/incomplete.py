@@ -1,7 +1,5 @@
 """The rule that makes a finding of anything short of full coverage."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from quota_lint.checks.coverage import Coverage, State, measure_coverage

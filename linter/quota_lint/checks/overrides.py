@@ -1,7 +1,5 @@
 """Which entries of the config's `overrides` cover a fault."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from functools import cache

@@ -1,7 +1,5 @@
 """Whether a sizing profile that follows measured use can outgrow a quota."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 
 from quota_lint.checks.evidence import Evidence

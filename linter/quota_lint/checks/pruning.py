@@ -1,7 +1,5 @@
 """Generated ConfigMaps and Secrets that pile up: each change gives one a new name, and nothing deletes the old one."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from quota_lint.checks.evidence import Evidence

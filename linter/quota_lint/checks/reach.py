@@ -1,7 +1,5 @@
 """Which gaps can touch which quotas."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

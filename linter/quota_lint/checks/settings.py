@@ -1,7 +1,5 @@
 """Finds the parts of the config, and of the policies, that do nothing."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 from functools import cached_property

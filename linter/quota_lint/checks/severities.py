@@ -1,7 +1,5 @@
 """The severity that the config's `rules` and `overrides` give a fault."""
 
-from __future__ import annotations
-
 from quota_lint.checks.overrides import Overrides
 from quota_lint.config.policies import Policy
 from quota_lint.config.settings import Config

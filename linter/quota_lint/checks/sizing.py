@@ -1,7 +1,5 @@
 """Whether each budget is big enough. Each rule fires at most once per budget, at its tightest cap."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction

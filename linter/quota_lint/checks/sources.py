@@ -1,7 +1,5 @@
 """The paths that a fault belongs to, for `overrides` and `ignore`: its own file, and the overlays that deploy it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property

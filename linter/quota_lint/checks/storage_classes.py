@@ -1,7 +1,5 @@
 """Whether claims and per-class quota keys meet, as they must for such a key to cap anything."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

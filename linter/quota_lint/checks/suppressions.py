@@ -1,7 +1,5 @@
 """Findings that someone has chosen to live with: by a comment, an annotation or the config, always with a reason."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from itertools import product

@@ -1,7 +1,5 @@
 """Quotas under which a LimitRange lets nothing in, or nothing that relies on its defaults."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """What makes a fault worse than it was, for `--since` and the baseline alike."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """quota-lint baseline"""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 
 from quota_lint.cli import options

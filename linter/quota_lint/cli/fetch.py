@@ -1,7 +1,5 @@
 """quota-lint fetch"""
 
-from __future__ import annotations
-
 import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import closing

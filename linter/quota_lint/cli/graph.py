@@ -1,7 +1,5 @@
 """quota-lint graph"""
 
-from __future__ import annotations
-
 import sys
 from argparse import ArgumentParser, Namespace
 from importlib import import_module

@@ -1,7 +1,5 @@
 """Picks the command, and turns every way of ending into an exit code."""
 
-from __future__ import annotations
-
 import gc
 import os
 import signal

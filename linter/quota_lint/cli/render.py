@@ -1,7 +1,5 @@
 """quota-lint render"""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
 

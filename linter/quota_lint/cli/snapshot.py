@@ -1,7 +1,5 @@
 """quota-lint snapshot"""
 
-from __future__ import annotations
-
 import re
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace

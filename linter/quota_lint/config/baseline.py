@@ -1,7 +1,5 @@
 """The baseline file, which lists the findings that a repository has accepted for now."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The folders that no read may leave."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 from typing import NamedTuple

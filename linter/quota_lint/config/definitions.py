@@ -1,7 +1,5 @@
 """Loads definitions: YAML that says what a custom kind makes, what an injector adds, or what generates a quota."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property

@@ -1,7 +1,5 @@
 """The checkouts and exports that `--with` and the config's `with` name."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator, Sequence
 

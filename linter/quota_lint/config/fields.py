@@ -1,7 +1,5 @@
 """The paths, fields and conditions in which definitions are written, and their meaning in an object."""
 
-from __future__ import annotations
-
 import operator
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -51,7 +49,7 @@ class Cursor(NamedTuple):
     named: Callable[[str], Map] | None = None  # gives what `$name` stands for
     on_miss: Callable[[Map, str], None] | None = None  # is told each key that a path asks for in vain
 
-    def at(self, item: Map) -> Cursor:
+    def at(self, item: Map) -> "Cursor":
         return self._replace(item=item, root=self.item if self.root is None else self.root)
 
     def first(self, field: Any) -> Slot | None:

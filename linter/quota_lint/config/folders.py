@@ -1,7 +1,5 @@
 """Reads the folders of YAML that the config names."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 
 from quota_lint.model.errors import InputError

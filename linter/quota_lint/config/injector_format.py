@@ -1,7 +1,5 @@
 """The rules of an injector definition that its JSON Schema does not state."""
 
-from __future__ import annotations
-
 from quota_lint.config.fields import check_paths
 from quota_lint.config.loading import config_quantity
 from quota_lint.model.errors import InputError

@@ -1,7 +1,5 @@
 """Reads .quota-lint.yaml. Any mistake in it raises InputError."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """The `osc` part of the config. It spells amounts as an OSC request does."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Manifests that a generator pipes in: standard input, and `<(generator)`."""
 
-from __future__ import annotations
-
 import os
 import sys
 from itertools import count

@@ -1,7 +1,5 @@
 """Loads the rules: one YAML file each."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from functools import cache
@@ -34,7 +32,7 @@ class Example(NamedTuple):
     origin: Origin  # of `manifests`
 
     @classmethod
-    def of(cls, written: Map) -> Example:
+    def of(cls, written: Map) -> "Example":
         title, manifests = written.text("fails") or written.text("passes"), written["manifests"]
         return cls(title, "fails" in written, manifests, written.map("config"), written.origin("manifests"))
 
@@ -49,7 +47,7 @@ class Policy(NamedTuple):
     built_in: bool = True
 
     @classmethod
-    def of(cls, written: Map, built_in: bool) -> Policy:
+    def of(cls, written: Map, built_in: bool) -> "Policy":
         severity, summary = Severity.named(written["severity"]), written["summary"]
         enabled = written.flag("enabled", True)
         return cls(written["id"], severity, summary, written.text("help", summary), enabled, written, built_in)

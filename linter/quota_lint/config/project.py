@@ -1,7 +1,5 @@
 """From the paths on the command line to a boundary, a reader and a config."""
 
-from __future__ import annotations
-
 import os
 import posixpath
 import weakref

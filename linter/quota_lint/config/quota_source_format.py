@@ -1,7 +1,5 @@
 """The rules of a quota source's definition that its JSON Schema does not state."""
 
-from __future__ import annotations
-
 from quota_lint.config.fields import check_paths
 from quota_lint.model.errors import InputError
 from quota_lint.model.prose import listed

@@ -1,7 +1,5 @@
 """The project as it stood before a change."""
 
-from __future__ import annotations
-
 import os
 import posixpath
 from collections.abc import Iterator

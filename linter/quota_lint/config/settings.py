@@ -1,7 +1,5 @@
 """What .quota-lint.yaml says. Its paths are resolved to paths from the boundary, and its values keep their origins."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The rules of a workload definition that its JSON Schema does not state."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from quota_lint.config.fields import check_paths

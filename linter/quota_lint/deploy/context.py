@@ -1,7 +1,5 @@
 """What the phases after discovery work with."""
 
-from __future__ import annotations
-
 from posixpath import basename
 
 from quota_lint.config.settings import ClusterSettings, Config

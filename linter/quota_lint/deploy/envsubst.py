@@ -3,8 +3,6 @@
 Where Flux differs from bash, this follows Flux.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 

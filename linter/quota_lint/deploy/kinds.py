@@ -1,7 +1,5 @@
 """The kinds of object that decide what lands where."""
 
-from __future__ import annotations
-
 import re
 from functools import cache, cached_property
 

@@ -3,8 +3,6 @@
 A chart with one of those files is a node of the kind `chart` that bears the file's name.
 """
 
-from __future__ import annotations
-
 from posixpath import basename
 
 from quota_lint.config.settings import Config

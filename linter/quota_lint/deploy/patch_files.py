@@ -1,7 +1,5 @@
 """Tells the patches that nothing lists, such as those for `kubectl patch`, from whole workloads."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from contextlib import suppress
 

@@ -1,7 +1,5 @@
 """Keeps an inline patch readable when a variable in it is not known. Flux fills that in before it parses the patch."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Collection

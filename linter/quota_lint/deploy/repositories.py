@@ -1,7 +1,5 @@
 """Decides whether a deployer's source is this repository, and finds it in the store if it is not."""
 
-from __future__ import annotations
-
 import posixpath
 from collections.abc import Iterator
 from functools import cached_property, lru_cache

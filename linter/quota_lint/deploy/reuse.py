@@ -1,7 +1,5 @@
 """When two revisions of a repository are linted, what has the same inputs in both is rendered once."""
 
-from __future__ import annotations
-
 from quota_lint.deploy.discovery.includes import Includes
 from quota_lint.model.errors import InputError
 from quota_lint.model.graph import PARTS, Node

@@ -1,7 +1,5 @@
 """Rewrites the text within a value, and shares all that does not change."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Splits things that would share a cluster, along their paths, until no two define the same workload or quota."""
 
-from __future__ import annotations
-
 import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Iterable

@@ -1,7 +1,5 @@
 """From paths to clusters, in four phases: discover, follow deployers, place, assemble."""
 
-from __future__ import annotations
-
 import os
 from contextlib import closing
 

@@ -1,7 +1,5 @@
 """The gaps that unread overlays and files leave: what they may hold, and where that may land."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 

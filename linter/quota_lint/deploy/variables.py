@@ -1,7 +1,5 @@
 """Puts variables into objects, as Flux's `postBuild` does. An object is rewritten only once something reads it."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """Runs a definition's examples."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator
 

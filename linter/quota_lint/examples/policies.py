@@ -1,7 +1,5 @@
 """Runs a policy's examples."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from quota_lint.checks.declarative.rules import UNDECIDED

@@ -1,7 +1,5 @@
 """Chooses the policies and definitions that `quota-lint test` runs."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from contextlib import suppress

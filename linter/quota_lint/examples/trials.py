@@ -1,7 +1,5 @@
 """Lints one example, and compares its findings with the lines that it marks."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 

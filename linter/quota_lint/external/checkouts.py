@@ -1,7 +1,5 @@
 """Another repository on disk. It is resolved as it would be by itself, and each side may deploy the other."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Reads a cluster's export: what `kubectl get -o yaml` or `-o json` prints, or a snapshot."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """The fields of live objects on which a verdict can depend. A snapshot keeps these, and no others."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from quota_lint.model.objects import (

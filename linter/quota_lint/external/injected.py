@@ -1,7 +1,5 @@
 """Finds the containers that a cluster adds to git's pods, and that nothing in git accounts for."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 
 from quota_lint.external.items import LiveObject, OwnerReference

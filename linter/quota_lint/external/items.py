@@ -1,7 +1,5 @@
 """The objects of an export. It may hold 50,000 pods, so little of each is parsed."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable
 from typing import Any

@@ -1,7 +1,5 @@
 """Makes one Cluster of a cluster of this repository and the external ones that it meets."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from contextlib import suppress
 

@@ -1,7 +1,5 @@
 """Lists objects through the user's kubectl. It runs nothing but `get` and `config`."""
 
-from __future__ import annotations
-
 import json
 import subprocess
 from typing import Any

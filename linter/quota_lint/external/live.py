@@ -1,7 +1,5 @@
 """One cluster as its exports show it, and what it adds to the cluster that git describes."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Decides which external clusters each cluster of this repository meets: by namespace, once for each that has it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from posixpath import basename
 from typing import NamedTuple

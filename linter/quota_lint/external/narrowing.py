@@ -3,8 +3,6 @@
 The others are analysed too, since they may hold an injector's settings or share a quota that spans namespaces.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

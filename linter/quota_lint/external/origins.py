@@ -1,7 +1,5 @@
 """Origins for what is read as context. Their paths start at this repository's boundary, and none can be edited."""
 
-from __future__ import annotations
-
 import os
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """Tells whose each live object of a namespace is: git's, or a stranger's."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from typing import NamedTuple

@@ -3,8 +3,6 @@
 Alone, each is a cluster of its own, since nothing in its repository says where it goes. What it meets does say so.
 """
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 

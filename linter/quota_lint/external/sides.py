@@ -1,7 +1,5 @@
 """Describes clusters for matching: which namespaces each has, and where it has quotas."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 

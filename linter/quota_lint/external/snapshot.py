@@ -1,7 +1,5 @@
 """Takes a snapshot: an export that keeps only what a verdict needs, in an order that does not change."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager

@@ -1,7 +1,5 @@
 """Resolves the fleet together with what `with` names, and afterwards narrows the analysis to this repository's part."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Adds to each budget what is already in the cluster, and is not replaced by what git defines."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """All that is known about a repository before any rule has run."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from quota_lint.model.budget import Budget

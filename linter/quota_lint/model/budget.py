@@ -1,7 +1,5 @@
 """Caps, and the consumers that they cover. Every quota system is put in these terms."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -43,7 +41,7 @@ class Consumer(NamedTuple):
     @classmethod
     def itemised(
         cls, kind: str, name: str, owner: Object | None, counts: Counts, unit: str, parts: list[Part]
-    ) -> Consumer:
+    ) -> "Consumer":
         """A consumer whose unit is charged the sum of its parts."""
         each: dict[str, Quantity] = {}
         for part in parts:

@@ -1,7 +1,5 @@
 """What lands together."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 

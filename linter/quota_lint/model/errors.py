@@ -1,7 +1,5 @@
 """The ways in which reading can stop."""
 
-from __future__ import annotations
-
 from quota_lint.model.origin import Origin
 
 

@@ -1,7 +1,5 @@
 """What became of each file."""
 
-from __future__ import annotations
-
 from enum import StrEnum
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """What is wrong. Stages and policies raise Faults; `checks` weighs, suppresses and merges them into Findings."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from enum import IntEnum
 from fractions import Fraction
@@ -19,7 +17,7 @@ class Severity(IntEnum):
     ERROR = 3
 
     @classmethod
-    def named(cls, name: str) -> Severity:
+    def named(cls, name: str) -> "Severity":
         return cls[name.upper()]
 
     def __str__(self) -> str:
@@ -33,7 +31,7 @@ class Correction(NamedTuple):
     new: str
 
     @classmethod
-    def of_typo(cls, word: str, choices: Iterable[str]) -> Correction | None:
+    def of_typo(cls, word: str, choices: Iterable[str]) -> "Correction | None":
         """The correction to the choice that `word` is one typo from, if there is just one."""
         meant = {each for each in choices if closest(word, [each])}
         return cls(word, meant.pop()) if len(meant) == 1 else None

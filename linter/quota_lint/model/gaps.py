@@ -1,7 +1,5 @@
 """What could not be read. Unknown is not zero: every stage returns its gaps beside its result."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from quota_lint.model.causes import Cause
@@ -41,7 +39,7 @@ class Gap(NamedTuple):
     source: str = ""  # the name of the chart, or the address, that was not read; never shown
 
     @classmethod
-    def of(cls, error: InputError, subject: str = "") -> Gap:
+    def of(cls, error: InputError, subject: str = "") -> "Gap":
         message = f"{subject}: {error.message}" if subject else error.message
         if isinstance(error, UnknownValueError):
             return cls(Cause.VALUE_OUTSIDE_GIT, message, error.origin, _UNKNOWN_VALUE_FIX)
@@ -55,10 +53,10 @@ class Gap(NamedTuple):
             return gap._replace(cause=cause, fix=f"split it, or {EXCLUDE_FIX}", broken=True)
         return gap._replace(fix=f"check it out and make it readable, or {EXCLUDE_FIX}")
 
-    def within(self, *namespaces: str) -> Gap:
+    def within(self, *namespaces: str) -> "Gap":
         return self._replace(namespaces=frozenset(namespaces))
 
-    def moved(self, old: str, new: str) -> Gap:
+    def moved(self, old: str, new: str) -> "Gap":
         """This gap, with what may land in one namespace landing in another."""
         if old == new or old not in (self.namespaces or self.quota_namespaces or ()):
             return self

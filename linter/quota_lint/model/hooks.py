@@ -1,7 +1,5 @@
 """The Jobs and Pods that a deployer runs in turn."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable
 
 from quota_lint.model.objects import POD, GroupKind, Object

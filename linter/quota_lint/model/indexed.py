@@ -1,7 +1,5 @@
 """A list whose items are looked up by the names that they concern."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Sequence
 from typing import Generic, TypeVar
 

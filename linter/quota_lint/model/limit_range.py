@@ -1,7 +1,5 @@
 """What a LimitRange allows and supplies."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from quota_lint.model.objects import Object

@@ -3,8 +3,6 @@
 Almost no value is ever blamed, so an Origin is only a handle. Lines and columns are worked out when asked for.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple, Protocol
 
 Key = str | int
@@ -56,7 +54,7 @@ class Origin(NamedTuple):
     key: Key | None = None
 
     @classmethod
-    def at(cls, place: Place) -> Origin:
+    def at(cls, place: Place) -> "Origin":
         return cls(_Fixed(place))
 
     @property
@@ -71,7 +69,7 @@ class Origin(NamedTuple):
     def place(self) -> Place:
         return self.written.place
 
-    def through(self, use: Origin, message: str) -> Origin:
+    def through(self, use: "Origin", message: str) -> "Origin":
         """This origin, for a value that reaches its field by way of `use`: a variable or a template."""
         return Origin(_Indirect(self, use, message))
 

@@ -1,7 +1,5 @@
 """Regular expressions that come from the repository."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 from re import Pattern
 from typing import cast

@@ -1,7 +1,5 @@
 """The shapes of pods and claims: the parts of them that a quota sees."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from enum import StrEnum
 from types import MappingProxyType

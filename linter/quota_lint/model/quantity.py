@@ -1,7 +1,5 @@
 """Amounts of CPU, memory, storage and objects, exact and in one unit."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 

@@ -1,7 +1,5 @@
 """Our own regular expressions. Compiling them all on import would take a tenth of a small run, which uses few."""
 
-from __future__ import annotations
-
 import re
 from typing import AnyStr, cast
 

@@ -1,7 +1,5 @@
 """An object on its way into a cluster, as a policy or a webhook sees it."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from quota_lint.model.errors import UndecidedError
@@ -15,11 +13,11 @@ class Request(NamedTuple):
     kind: GroupKind
     name: str
     body: Map
-    namespace: Request | None = None  # None for a Namespace itself
+    namespace: "Request | None" = None  # None for a Namespace itself
     metadata_unknown: bool = False  # it may have labels and annotations that git does not show
 
     @classmethod
-    def for_namespace(cls, name: str, manifest: Object | None, origin: Origin) -> Request:
+    def for_namespace(cls, name: str, manifest: Object | None, origin: Origin) -> "Request":
         """The request for a Namespace. `origin` is blamed where it has no manifest. Raises InputError."""
         body = manifest.body if manifest else Map.of(origin, {"kind": NAMESPACE[1], "metadata": {"name": name}})
         metadata, at = body.map("metadata"), body.origin("metadata")

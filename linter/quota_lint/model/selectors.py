@@ -1,7 +1,5 @@
 """Kubernetes label selectors, in their written and their structured form."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Mapping
 from fnmatch import fnmatchcase
@@ -41,7 +39,7 @@ class Selector(NamedTuple):
     requirements: tuple[Requirement, ...] = ()
 
     @classmethod
-    def parse(cls, text: str, origin: Origin) -> Selector:
+    def parse(cls, text: str, origin: Origin) -> "Selector":
         """The selector for text such as `tier in (web, api), !canary`."""
         requirements, position, text = [], 0, text.strip()
         while position < len(text):
@@ -53,7 +51,7 @@ class Selector(NamedTuple):
         return cls(tuple(requirements))
 
     @classmethod
-    def of(cls, selector: Map) -> Selector:
+    def of(cls, selector: Map) -> "Selector":
         """The selector for a map of `matchLabels` and `matchExpressions`."""
         labels = selector.map("matchLabels")
         requirements = [Requirement(key, "In", (labels.text(key),)) for key in labels]

@@ -1,7 +1,5 @@
 """Tells a mistyped name from one that is merely similar."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from posixpath import commonprefix
 

@@ -1,7 +1,5 @@
 """A name, in the config or a policy, that stands for nothing in the repository."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -20,7 +18,7 @@ class Unmatched(NamedTuple):
     is_certain: bool = False  # a mistake, even if the run covered only part of the repository
 
     @classmethod
-    def name(cls, noun: str, name: str, origin: Origin, names: Collection[str]) -> Unmatched:
+    def name(cls, noun: str, name: str, origin: Origin, names: Collection[str]) -> "Unmatched":
         forms = _forms(names)
         is_typo = name in forms or closest(name, forms) is not None
         return cls(f"no {noun} is called `{name}`", origin, nearest_fix(name, names), is_typo)

@@ -1,7 +1,5 @@
 """Something that runs as a number of like units."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from enum import Enum
 from typing import NamedTuple
@@ -35,11 +33,11 @@ class Counts(NamedTuple):
     per_run: bool = False  # it needs room for one run, though its runs are not added to any total
 
     @classmethod
-    def fixed(cls, number: int, origin: Origin) -> Counts:
+    def fixed(cls, number: int, origin: Origin) -> "Counts":
         return cls(number, number, origin, origin)
 
     @classmethod
-    def up_to(cls, number: int | None, origin: Origin) -> Counts:
+    def up_to(cls, number: int | None, origin: Origin) -> "Counts":
         return cls(0, number, origin, origin)
 
     @property
@@ -71,7 +69,7 @@ class Counts(NamedTuple):
                 return self.surge
         return 0
 
-    def times(self, factor: int) -> Counts:
+    def times(self, factor: int) -> "Counts":
         return self._replace(steady=self.steady * factor, ceiling=self.ceiling and self.ceiling * factor)
 
 

@@ -1,7 +1,5 @@
 """What the Kubernetes quotas of each cluster add up to, beside what its nodes can hold."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator
 from posixpath import basename

@@ -1,7 +1,5 @@
 """From a namespace's MachineQuotas and Machines to budgets."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from operator import attrgetter

@@ -1,7 +1,5 @@
 """Room that the config keeps in a budget for what git does not show."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping, Sequence
 
 from quota_lint.config.settings import Reservation

@@ -1,7 +1,5 @@
 """The names of charts and repositories that live elsewhere."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 from urllib.parse import parse_qsl

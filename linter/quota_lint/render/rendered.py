@@ -1,7 +1,5 @@
 """What a renderer returns."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from quota_lint.model.gaps import Gap

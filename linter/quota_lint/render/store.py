@@ -1,7 +1,5 @@
 """The charts and repositories that `quota-lint fetch` has brought. Linting only reads them."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 

@@ -1,7 +1,5 @@
 """What GitHub and GitLab need to show a finding beside the code, and to know it again in the next run."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from hashlib import sha256

@@ -1,7 +1,5 @@
 """Terminal colours."""
 
-from __future__ import annotations
-
 from enum import StrEnum
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """What `quota-lint coverage` prints: each quota namespace with its gaps and their fixes, and the role of each file."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """The repository's text stays text, wherever it is shown."""
 
-from __future__ import annotations
-
 import re
 
 from quota_lint.model.regex import regex

@@ -1,7 +1,5 @@
 """The line that a finding points at, unless showing it could show a secret."""
 
-from __future__ import annotations
-
 import re
 from functools import cached_property
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """What reports say of the checkouts and exports that were read as context."""
 
-from __future__ import annotations
-
 from datetime import UTC, date, datetime
 
 from quota_lint.config.project import Project

@@ -1,7 +1,5 @@
 """Annotations for GitHub Actions, then the text report for the job's log."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from quota_lint.model.finding import Finding, Severity

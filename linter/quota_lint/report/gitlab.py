@@ -1,7 +1,5 @@
 """A GitLab Code Quality report."""
 
-from __future__ import annotations
-
 from quota_lint.model.finding import Finding, Severity
 from quota_lint.report import summary
 from quota_lint.report.alerts import fingerprints, in_file

@@ -1,7 +1,5 @@
 """A summary for a pull request, or for a job's page on GitHub."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from jinja2 import Environment, PackageLoader, StrictUndefined

@@ -1,7 +1,5 @@
 """Rendered objects, whole. Given the boundary's path, each value comes with the line that set it."""
 
-from __future__ import annotations
-
 import io
 import json
 from collections.abc import Callable, Iterator, Sequence

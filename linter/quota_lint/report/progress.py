@@ -1,7 +1,5 @@
 """One line on a terminal that says what a slow run is doing."""
 
-from __future__ import annotations
-
 import os
 import sys
 import time

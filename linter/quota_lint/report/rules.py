@@ -1,7 +1,5 @@
 """Rules, described for a terminal."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Collection, Iterator
 

@@ -1,7 +1,5 @@
 """Which lines of the repository may hold a Secret's value. It goes by the text, since a broken file holds them too."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """The closing lines: what was found, and how much was checked. A clean run says this too."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from posixpath import basename

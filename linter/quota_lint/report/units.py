@@ -1,7 +1,5 @@
 """Shows amounts that stand side by side in the same unit."""
 
-from __future__ import annotations
-
 from fractions import Fraction
 from math import ceil, floor, gcd
 

@@ -1,7 +1,5 @@
 """Adds entries to a list in a YAML file, in the style that the file has."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 from itertools import accumulate

@@ -1,7 +1,5 @@
 """Builds one document's values from the C parser's events. This is the hottest loop of a run."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from sys import intern
 from typing import Any, cast

@@ -1,7 +1,5 @@
 """What two versions of a repository share, and the lines on which they differ."""
 
-from __future__ import annotations
-
 from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable, Iterator

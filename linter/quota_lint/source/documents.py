@@ -1,7 +1,5 @@
 """Splits text into YAML documents and checks their syntax, without building any value."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 from typing import Any, cast

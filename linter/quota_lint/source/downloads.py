@@ -1,7 +1,5 @@
 """Chart dependencies that `helm dependency build` has put on disk, and that no commit holds."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 
 from quota_lint.model.errors import InputError

@@ -1,7 +1,5 @@
 """The files of one commit, read from git's objects. Neither the work tree nor the index is touched."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress

@@ -3,8 +3,6 @@
 Most bytes of a repository are CRDs, RBAC and the like, of which only the identity matters.
 """
 
-from __future__ import annotations
-
 from ruamel.yaml.error import YAMLError
 
 from quota_lint.model.regex import regex

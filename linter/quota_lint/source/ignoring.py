@@ -1,7 +1,5 @@
 """Reads `.gitignore` files, for paths that are not on disk and that git cannot be asked about."""
 
-from __future__ import annotations
-
 import re
 from contextlib import suppress
 

@@ -1,7 +1,5 @@
 """Reads a document a second time, for lines and columns. Only documents that are blamed for something pay for this."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple

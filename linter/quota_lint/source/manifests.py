@@ -1,7 +1,5 @@
 """Finds the objects in documents."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """Files that exist only in memory."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from quota_lint.source.tree import EntryType, Tree, join

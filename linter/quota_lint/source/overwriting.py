@@ -3,8 +3,6 @@
 A finished draft takes the file's place, so not even a killed run leaves it half written.
 """
 
-from __future__ import annotations
-
 import os
 import shutil
 import signal

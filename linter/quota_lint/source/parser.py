@@ -1,7 +1,5 @@
 """The C parser, made to read what Kubernetes tools read and to count lines as an editor does."""
 
-from __future__ import annotations
-
 import json
 import re
 from bisect import bisect_right

@@ -1,7 +1,5 @@
 """What an unquoted YAML scalar means. That depends on the tool that carries the file to the cluster."""
 
-from __future__ import annotations
-
 import math
 import re
 from datetime import datetime

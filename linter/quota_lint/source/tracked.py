@@ -1,7 +1,5 @@
 """The files on disk that git tracks, which is all that a commit will hold."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from functools import cached_property
 

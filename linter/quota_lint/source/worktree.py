@@ -1,7 +1,5 @@
 """The files on disk."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Iterator
 from functools import cached_property

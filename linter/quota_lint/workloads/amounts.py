@@ -1,7 +1,5 @@
 """Reads quantities, and says which are wrong or surely unmeant."""
 
-from __future__ import annotations
-
 import re
 from enum import Enum, auto
 

@@ -1,7 +1,5 @@
 """Autoscalers: their range replaces their target's replica count."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from quota_lint.model.errors import InputError

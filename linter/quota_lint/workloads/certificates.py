@@ -1,7 +1,5 @@
 """What cert-manager makes for a certificate: its Secret, and for an HTTP-01 challenge a solver pod with a Service."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The workload kinds that Kubernetes ships, but for the stateful ones."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from quota_lint.model.objects import DAEMON_SET, DEPLOYMENT, POD, GroupKind

@@ -1,7 +1,5 @@
 """Flagger's canaries. The target is copied to a primary, and runs beside that copy only during a release."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from quota_lint.model.finding import Severity

@@ -1,7 +1,5 @@
 """What the repository shows of how an operator or a mesh is set up."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple

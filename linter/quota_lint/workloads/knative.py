@@ -1,7 +1,5 @@
 """The pods of a Knative Service's newest revision."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from quota_lint.model.causes import Cause

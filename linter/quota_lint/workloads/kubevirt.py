@@ -1,7 +1,5 @@
 """KubeVirt's launcher pods, and the claims and importer pods of CDI's DataVolumes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from math import prod

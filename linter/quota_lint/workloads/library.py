@@ -1,7 +1,5 @@
 """The classes and cluster templates of the whole tree, for a cluster that refers to one and does not deploy it."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
 from quota_lint.model.objects import GroupKind, Object

@@ -1,7 +1,5 @@
 """The listener pod of an AutoscalingRunnerSet, which runs in its controller's namespace."""
 
-from __future__ import annotations
-
 from quota_lint.model.causes import Cause
 from quota_lint.model.objects import DEPLOYMENT, Object
 from quota_lint.model.pods import ContainerRole

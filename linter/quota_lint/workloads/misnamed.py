@@ -1,7 +1,5 @@
 """Typos in the kind, API group or key fields of an object, which would otherwise let it pass uncounted."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import lru_cache
 

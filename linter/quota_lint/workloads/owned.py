@@ -1,7 +1,5 @@
 """A cluster's export holds each controller beside what it has made. Only the controller is counted."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 
 from quota_lint.model.errors import InputError

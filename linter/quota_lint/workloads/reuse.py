@@ -1,7 +1,5 @@
 """Spares a cluster the work that an earlier one has done: alternatives differ by an overlay, and share all else."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import NamedTuple
 

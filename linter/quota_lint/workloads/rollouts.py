@@ -1,7 +1,5 @@
 """Argo Rollouts and OpenShift's DeploymentConfig."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from quota_lint.config.fields import Cursor

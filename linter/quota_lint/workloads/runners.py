@@ -1,7 +1,5 @@
 """The runner scale sets of actions-runner-controller."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from quota_lint.model.causes import Cause

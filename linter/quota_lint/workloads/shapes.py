@@ -1,7 +1,5 @@
 """Pod specs and claim specs, read into shapes."""
 
-from __future__ import annotations
-
 from collections import Counter
 
 from quota_lint.model.errors import InputError, UnknownValueError

@@ -1,7 +1,5 @@
 """Claims, and the StatefulSets that make or adopt them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from quota_lint.model.objects import CLAIM, STATEFUL_SET, GroupKind

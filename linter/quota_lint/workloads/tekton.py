@@ -1,7 +1,5 @@
 """Tekton's tasks. Each run of one is a pod whose containers are all its steps, so their resources add up."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple

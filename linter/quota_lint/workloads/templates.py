@@ -1,7 +1,5 @@
 """OpenShift Templates. `oc process` makes their objects, with parameters that are not in git."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from quota_lint.model.causes import Cause

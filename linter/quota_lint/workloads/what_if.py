@@ -1,7 +1,5 @@
 """Gives workloads other counts than their manifests do, for `size --scale`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 
 from quota_lint.model.errors import UsageError

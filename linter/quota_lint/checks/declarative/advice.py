@@ -1,7 +1,5 @@
 """Advice for the mistakes that people make in their first policies."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 

@@ -1,7 +1,5 @@
 """The subjects and facts of the target `cluster`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from quota_lint.checks.declarative import views

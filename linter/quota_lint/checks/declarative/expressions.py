@@ -1,7 +1,5 @@
 """A policy's Jinja, inspected and compiled."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 from typing import Any

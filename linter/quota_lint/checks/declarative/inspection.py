@@ -1,7 +1,5 @@
 """Reads every branch of an expression for names that cannot be right, and for what a policy may not do."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from inspect import signature
 from typing import Any

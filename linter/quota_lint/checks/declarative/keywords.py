@@ -1,7 +1,5 @@
 """The JSON Schema keywords that policies add or refine."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from typing import Any
 

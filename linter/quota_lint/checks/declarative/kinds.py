@@ -1,7 +1,5 @@
 """The kinds that a policy can name without showing one in an example."""
 
-from __future__ import annotations
-
 from quota_lint.checks.declarative.shapes import text_of, unless_typo
 from quota_lint.model.objects import CLUSTER_SCOPED_KINDS, QUOTA_KINDS, GroupKind
 from quota_lint.workloads.readers import READERS, SCALERS

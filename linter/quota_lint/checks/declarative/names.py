@@ -1,7 +1,5 @@
 """The names that a policy compares a fact with, as in `cluster == "prod"`."""
 
-from __future__ import annotations
-
 import fnmatch
 import re
 from collections.abc import Collection, Iterator

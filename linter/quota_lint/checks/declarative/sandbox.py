@@ -1,7 +1,5 @@
 """Jinja for policies: values have fields but no attributes, numbers are exact, and all work is counted."""
 
-from __future__ import annotations
-
 import math
 import operator
 from collections.abc import Callable, Iterable, Iterator

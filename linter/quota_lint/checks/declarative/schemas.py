@@ -1,7 +1,5 @@
 """A policy's JSON Schema, inspected and run. policy.schema.json lists the keywords that it may use."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 from jsonschema import Draft202012Validator, ValidationError, validators

@@ -1,7 +1,5 @@
 """The things that each target names."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 

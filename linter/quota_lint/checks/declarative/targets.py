@@ -1,7 +1,5 @@
 """Each target, and the facts that it offers. A fact is computed only for a rule that names it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any, NamedTuple

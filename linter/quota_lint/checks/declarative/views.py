@@ -1,7 +1,5 @@
 """Objects, pods and budgets, put in the form in which a rule sees them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from typing import Any
 

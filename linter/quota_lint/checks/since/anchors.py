@@ -1,7 +1,5 @@
 """Moves a finding to the changed line that caused it, since a review shows only what is on the lines of its diff."""
 
-from __future__ import annotations
-
 import posixpath
 from bisect import bisect
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Compares two runs: what the change between them adds, fixes and removes."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Tells an object that a change deleted from one that it only put out of the linter's sight."""
 
-from __future__ import annotations
-
 from functools import cached_property
 from posixpath import basename
 

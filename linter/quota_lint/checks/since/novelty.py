@@ -1,7 +1,5 @@
 """Which faults are new or worse. A fault is known by what it is about, never by its line or its file's name."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 from typing import NamedTuple
 

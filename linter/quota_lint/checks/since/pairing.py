@@ -1,7 +1,5 @@
 """Which cluster and budget of the earlier run each of today's used to be."""
 
-from __future__ import annotations
-
 from collections import Counter
 
 from quota_lint.model.analysis import Analysis

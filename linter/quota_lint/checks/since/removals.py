@@ -1,7 +1,5 @@
 """What a change removes or loosens. A finding that goes away for such a reason has not been fixed."""
 
-from __future__ import annotations
-
 from functools import cached_property
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """One of the two versions that are compared."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from functools import cached_property
 

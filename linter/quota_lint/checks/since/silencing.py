@@ -1,7 +1,5 @@
 """How a change weakens the rules, and which earlier faults only that has hidden."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from quota_lint.checks.declarative.rules import compile_rules

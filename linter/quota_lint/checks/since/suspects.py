@@ -1,7 +1,5 @@
 """The values that may have made a budget shorter than it was."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Makes a Cluster of each candidate."""
 
-from __future__ import annotations
-
 import fnmatch
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Gives every file a role and a reason."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache

@@ -1,7 +1,5 @@
 """Puts the Fleet together: its clusters, and what belongs to none of them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice

@@ -1,7 +1,5 @@
 """Finds the quotas that the repository has outside the given paths, for namespaces that have none inside them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Finds the entry points, and follows each of them."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from itertools import groupby
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Shares out the deployers that start from a file between the clusters that the config states, and their own."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from typing import NamedTuple
 

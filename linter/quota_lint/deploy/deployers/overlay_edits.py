@@ -1,7 +1,5 @@
 """Deployers edit an overlay's kustomization before they build it."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from quota_lint.deploy.loading import Loader

@@ -1,7 +1,5 @@
 """The deployers that are followed. A package is imported only once one of its kinds or files is met."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from importlib import import_module

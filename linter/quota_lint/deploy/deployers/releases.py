@@ -1,7 +1,5 @@
 """What the deployers share in making a Helm release."""
 
-from __future__ import annotations
-
 import re
 from posixpath import basename
 from typing import NamedTuple

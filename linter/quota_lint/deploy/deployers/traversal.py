@@ -1,7 +1,5 @@
 """Follows the deployers of one entry point. This is the only code that records what they deploy."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from posixpath import basename

@@ -1,7 +1,5 @@
 """What the names in a path say about it."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """Records in the graph what each overlay includes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 

@@ -1,7 +1,5 @@
 """Which files are manifests, and what kinds they hold. A text search picks the files, and the parser decides."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Sorts the files under the given paths into overlays, charts and plain files."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property

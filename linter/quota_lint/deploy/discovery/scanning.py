@@ -1,7 +1,5 @@
 """Lists the files under the given paths, and what the checkout hides of them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 
 from quota_lint.config.settings import PathTest

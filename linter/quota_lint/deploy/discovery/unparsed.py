@@ -1,7 +1,5 @@
 """Guesses about text that no parser here can read. They say where a gap may matter, and never what is counted."""
 
-from __future__ import annotations
-
 import re
 
 from quota_lint.deploy.kinds import UNVERSIONED_KINDS

@@ -1,7 +1,5 @@
 """Tells which candidates cannot be in one cluster at the same time."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 

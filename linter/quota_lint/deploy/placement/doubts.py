@@ -1,7 +1,5 @@
 """Makes a namespace partial when something that is not counted there may land there all the same."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property

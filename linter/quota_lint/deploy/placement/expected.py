@@ -1,7 +1,5 @@
 """Stand-ins for the quotas that `--with` may bring, since what is placed together depends on where quotas are."""
 
-from __future__ import annotations
-
 from quota_lint.deploy.bundles import Bundle, Candidate
 from quota_lint.deploy.context import DeployContext
 from quota_lint.model.cluster import UNNAMED

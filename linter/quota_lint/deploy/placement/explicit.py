@@ -1,7 +1,5 @@
 """Turns finished traversals into candidates, names their clusters, and records their deployers in the graph."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Checks a base by itself when none of its overlays can be built."""
 
-from __future__ import annotations
-
 from quota_lint.deploy.bundles import Bundle
 from quota_lint.deploy.context import DeployContext
 from quota_lint.model.causes import Cause

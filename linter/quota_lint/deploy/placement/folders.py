@@ -1,7 +1,5 @@
 """Groups plain files as `kubectl apply -f FOLDER` would apply them."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Container, Hashable, Iterator
 from itertools import chain, islice

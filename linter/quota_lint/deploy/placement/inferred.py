@@ -1,7 +1,5 @@
 """Brings a quota together with the workloads of other candidates, where nothing says outright that they meet."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """The rules by which a path that no deployer reaches is left out. Each gives its reason."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Collection

@@ -1,7 +1,5 @@
 """Lends the cluster-wide objects that change pods, such as Kyverno policies, to the workloads of other folders."""
 
-from __future__ import annotations
-
 from quota_lint.deploy.bundles import Candidate
 from quota_lint.deploy.discovery.conventions import Environments, environments_differ
 from quota_lint.deploy.placement.members import environments_of

@@ -1,7 +1,5 @@
 """Describes each candidate's part in a namespace that several of them touch."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from quota_lint.deploy.bundles import Bundle, Candidate

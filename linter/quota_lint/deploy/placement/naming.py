@@ -1,7 +1,5 @@
 """Gives each cluster a name that its owner would recognise, and that no other has."""
 
-from __future__ import annotations
-
 from collections import Counter
 
 from quota_lint.deploy.bundles import Candidate

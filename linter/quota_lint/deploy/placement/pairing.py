@@ -1,7 +1,5 @@
 """Pairs workloads with quotas by the words that their paths share: `apps/prod` with `quotas/prod`."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import combinations, groupby

@@ -1,7 +1,5 @@
 """The steps of placement, in order."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from quota_lint.deploy.bundles import Candidate

@@ -1,7 +1,5 @@
 """Holds workloads that pairing left with no quota against the only quota of the namespace that they name."""
 
-from __future__ import annotations
-
 from posixpath import basename
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Makes candidates of what no deployer reaches, since that may be applied by hand."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 

@@ -1,7 +1,5 @@
 """Generates what the `generates` of a definition says."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """One cluster's objects, while its quota sources add to them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 

@@ -1,7 +1,5 @@
 """The Hierarchical Namespace Controller: its tree of namespaces, and what parents pass on to their descendants."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from quota_lint.deploy.quota_sources.generation import GENERATED_KINDS, Generation

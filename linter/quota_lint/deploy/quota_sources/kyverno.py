@@ -1,7 +1,5 @@
 """Kyverno's `generate` rules."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from quota_lint.deploy.quota_sources.generation import GENERATED_KINDS, Generation

@@ -1,7 +1,5 @@
 """The quota and container defaults that Rancher gives each namespace of a Project."""
 
-from __future__ import annotations
-
 from quota_lint.deploy.quota_sources.generation import Generation
 from quota_lint.model.causes import Cause
 from quota_lint.model.gaps import Gap

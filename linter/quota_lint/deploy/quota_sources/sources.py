@@ -1,7 +1,5 @@
 """From a cluster's objects to the ResourceQuotas, LimitRanges and Namespaces that its controllers add. No I/O."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The rules of a Kyverno ClusterPolicy or Policy, and the objects that they apply to."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple

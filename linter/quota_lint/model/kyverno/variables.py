@@ -1,7 +1,5 @@
 """Kyverno's `{{ }}` variables and preconditions. Of JMESPath, only paths, literals and `||` are evaluated."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Callable, Iterable, Mapping

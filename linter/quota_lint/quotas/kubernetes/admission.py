@@ -1,7 +1,5 @@
 """Takes each pod and claim of a namespace through the API server's admission steps."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial

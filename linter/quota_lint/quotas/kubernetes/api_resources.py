@@ -1,7 +1,5 @@
 """The names under which `count/` keys know kinds."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 
 from quota_lint.model.objects import GroupKind

@@ -1,7 +1,5 @@
 """A LimitRange's `min`, `max` and ratio, against a container, a pod or a claim."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

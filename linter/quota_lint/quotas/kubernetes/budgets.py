@@ -1,7 +1,5 @@
 """From one cluster's ResourceQuotas, LimitRanges and workloads to verdicts and budgets."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Puts a namespace's workloads and objects in a quota's terms."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import TypeVar

@@ -1,7 +1,5 @@
 """What plain objects are charged: their count, a Service's ports, a ResourceClaim's devices."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator
 
 from quota_lint.model.budget import Charge

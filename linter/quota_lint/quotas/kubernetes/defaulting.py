@@ -1,7 +1,5 @@
 """The values that the API server fills in, in its order."""
 
-from __future__ import annotations
-
 from quota_lint.model.pods import COMPUTE, Amount, Container, Pod, Resources
 from quota_lint.quotas.kubernetes.footprint import aggregate
 from quota_lint.quotas.kubernetes.resources import HUGEPAGES, is_pod_level_resource

@@ -1,7 +1,5 @@
 """What Dynamic Resource Allocation charges: ResourceClaims, and the devices that they ask for."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable
 

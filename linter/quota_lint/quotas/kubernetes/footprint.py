@@ -1,7 +1,5 @@
 """What a pod or a claim is charged, under each key's one canonical spelling."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from quota_lint.model.budget import Part

@@ -1,7 +1,5 @@
 """GKE admits a pod of a system PriorityClass only where a quota is scoped to that class."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from quota_lint.model.finding import Fault

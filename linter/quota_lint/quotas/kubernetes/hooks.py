@@ -1,7 +1,5 @@
 """Counts hooks one step at a time."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 

@@ -1,7 +1,5 @@
 """The keys of a ResourceQuota: which the server refuses, which it enforces, and which it accepts and ignores."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 from typing import NamedTuple
 

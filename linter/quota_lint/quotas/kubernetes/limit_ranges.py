@@ -1,7 +1,5 @@
 """Reads LimitRanges. One that the server would refuse is reported, and then applied as its author meant."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from itertools import combinations
 from typing import NamedTuple

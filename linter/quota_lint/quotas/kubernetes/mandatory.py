@@ -1,7 +1,5 @@
 """A quota on cpu or memory refuses every pod in which any container leaves that value out."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 

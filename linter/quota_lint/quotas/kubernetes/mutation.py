@@ -1,7 +1,5 @@
 """Takes a namespace's pods through the API server's mutating steps: defaults, LimitRanges and webhooks."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 
 from quota_lint.model.limit_range import Limit

@@ -1,7 +1,5 @@
 """The PriorityClasses that pair quotas with workloads, since a namespace may have a quota for each of many classes."""
 
-from __future__ import annotations
-
 from quota_lint.model.indexed import Names
 from quota_lint.model.workload import Workload
 from quota_lint.quotas.kubernetes.quota import Quota

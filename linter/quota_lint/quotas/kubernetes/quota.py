@@ -1,7 +1,5 @@
 """Reads a ResourceQuota's spec. One that the server would refuse is reported, and then sized as its author meant."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """A Rancher Project's own limit, which caps the sum of its namespaces' quotas and not of what they use."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
 from quota_lint.deploy.quota_sources.rancher import PROJECT, PROJECT_ID, QUOTA_NAME, quota_keys

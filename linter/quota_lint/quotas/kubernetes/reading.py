@@ -1,7 +1,5 @@
 """Reads the ResourceQuotas and LimitRanges of a namespace."""
 
-from __future__ import annotations
-
 from operator import attrgetter
 from typing import NamedTuple
 

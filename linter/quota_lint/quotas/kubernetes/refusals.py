@@ -1,7 +1,5 @@
 """The fault of a quota or LimitRange that the server does not accept."""
 
-from __future__ import annotations
-
 from quota_lint.model.finding import Fault
 from quota_lint.model.objects import Object
 from quota_lint.model.origin import Origin

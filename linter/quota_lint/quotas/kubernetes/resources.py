@@ -1,7 +1,5 @@
 """The families of resource names."""
 
-from __future__ import annotations
-
 from quota_lint.model.pods import COMPUTE, STANDARD_RESOURCES
 from quota_lint.model.regex import regex
 

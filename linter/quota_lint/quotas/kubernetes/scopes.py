@@ -1,7 +1,5 @@
 """Which pods and claims a quota covers. Every one of its scopes must match."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Which of a cluster's namespaces a label selector picks."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 

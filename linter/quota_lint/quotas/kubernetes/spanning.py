@@ -1,7 +1,5 @@
 """Lays the quotas that span namespaces over one cluster."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from quota_lint.deploy.quota_sources.hnc import HIERARCHICAL_QUOTA

@@ -1,7 +1,5 @@
 """Reads the objects that put one quota on several namespaces: OpenShift's, Capsule's and HNC's."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from operator import attrgetter
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Custom resources that are neither defined nor known to be harmless. An operator may run pods for any of them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from quota_lint.model import typos

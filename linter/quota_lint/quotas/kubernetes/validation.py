@@ -1,7 +1,5 @@
 """What the API server calls invalid in a pod's resources, once all defaults are in."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Adds to a pod the containers that an injector's definition describes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import product

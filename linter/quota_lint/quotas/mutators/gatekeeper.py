@@ -1,7 +1,5 @@
 """Gatekeeper's `Assign` and `AssignMetadata`."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple

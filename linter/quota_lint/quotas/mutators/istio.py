@@ -1,7 +1,5 @@
 """Istio's sidecar mode. Ambient mode adds nothing to a pod."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from typing import NamedTuple
 

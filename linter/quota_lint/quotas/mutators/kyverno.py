@@ -1,7 +1,5 @@
 """Kyverno's `mutate` rules."""
 
-from __future__ import annotations
-
 from functools import partial
 
 from quota_lint.model.errors import InputError, UndecidedError

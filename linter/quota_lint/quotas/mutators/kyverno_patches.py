@@ -1,7 +1,5 @@
 """Kyverno's `patchStrategicMerge`, with its anchors. Of lists, only those of containers are merged."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any

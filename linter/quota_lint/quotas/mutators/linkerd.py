@@ -1,7 +1,5 @@
 """Linkerd's proxy."""
 
-from __future__ import annotations
-
 from quota_lint.model.origin import Origin
 from quota_lint.model.pods import STANDARD_RESOURCES, ContainerRole, Pod
 from quota_lint.model.requests import Request

@@ -1,7 +1,5 @@
 """A pod's shape as the manifest that a mutation policy edits, and back."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any

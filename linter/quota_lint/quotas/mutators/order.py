@@ -1,7 +1,5 @@
 """The steps that change a pod, in the order in which a cluster takes them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import NamedTuple
 

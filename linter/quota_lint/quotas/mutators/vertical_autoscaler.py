@@ -1,7 +1,5 @@
 """A VerticalPodAutoscaler sets its target's requests within a range, and scales their limits in proportion."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Which Shoots share an infrastructure account."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """From the Shoots of every cluster to one budget for each account."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 

@@ -1,7 +1,5 @@
 """What runs inside a Shoot and is charged to its account: load balancers, claims and snapshots."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from quota_lint.model.budget import Consumer, Part

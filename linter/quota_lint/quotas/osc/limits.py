@@ -1,7 +1,5 @@
 """An account's limits: the defaults that follow from the Shoot limit, and what the config says besides."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from quota_lint.config.osc import AccountSettings

@@ -1,7 +1,5 @@
 """Requests for higher limits: checks those in the repository, and words the one that a shortfall needs."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple

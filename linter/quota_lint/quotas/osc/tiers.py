@@ -1,7 +1,5 @@
 """Which of OSC's two tiers a storage class is charged to."""
 
-from __future__ import annotations
-
 from quota_lint.model.causes import Cause
 from quota_lint.model.errors import InputError
 from quota_lint.model.gaps import Gap

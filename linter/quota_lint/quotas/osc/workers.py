@@ -1,7 +1,5 @@
 """The disks of a Shoot's worker pools."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from quota_lint.model.budget import Consumer, Part

@@ -1,7 +1,5 @@
 """From what a budget needs to a number that a person would write."""
 
-from __future__ import annotations
-
 from fractions import Fraction
 from math import ceil
 

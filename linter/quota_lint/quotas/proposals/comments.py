@@ -1,7 +1,5 @@
 """The comment that `size --emit` writes beside a cap, and `size --write` keeps true."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from quota_lint.model.budget import Budget

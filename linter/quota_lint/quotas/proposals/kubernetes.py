@@ -1,7 +1,5 @@
 """A ResourceQuota that its whole namespace fits. It keeps the old keys, and adds none that would refuse a pod."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from quota_lint.model.analysis import Analysis

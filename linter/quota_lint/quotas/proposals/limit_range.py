@@ -1,7 +1,5 @@
 """Container defaults under which a quota can cap the keys that some containers leave out."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
 from quota_lint.model.pods import Container

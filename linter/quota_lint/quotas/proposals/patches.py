@@ -1,7 +1,5 @@
 """Raises caps by a patch, in the overlay or Flux Kustomization that needs more."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence

@@ -1,7 +1,5 @@
 """Decides which edits are safe, for `--fix` and `size --write` alike, by trying them on a draft of the repository."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 

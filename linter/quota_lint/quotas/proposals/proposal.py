@@ -1,7 +1,5 @@
 """What is proposed for one budget, in any system."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """Which other quotas a cap's line also sets, so that raising it for one does not raise it for them unasked."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 

@@ -1,7 +1,5 @@
 """What a draft with raised caps does besides raising them."""
 
-from __future__ import annotations
-
 from collections.abc import Container, Iterable, Iterator, Mapping
 
 from quota_lint.model.analysis import Address, Analysis

@@ -1,7 +1,5 @@
 """The manifest that each quota system takes."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from quota_lint.model.analysis import Analysis

@@ -1,7 +1,5 @@
 """Which overlays and deployers may take a line from a file, though no budget shows it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from posixpath import basename, normpath

@@ -1,7 +1,5 @@
 """Which addresses are handed to helm and git. They come from an untrusted repository, so only plain ones pass."""
 
-from __future__ import annotations
-
 import re
 
 from quota_lint.model.regex import regex

@@ -1,7 +1,5 @@
 """Brings one chart or repository into an empty scratch folder."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 from urllib.parse import urlsplit

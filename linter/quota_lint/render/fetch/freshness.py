@@ -1,7 +1,5 @@
 """Which entries of the store need no fetching: those that are intact, and pinned to something that cannot move."""
 
-from __future__ import annotations
-
 import json
 import os
 from hashlib import file_digest, sha256

@@ -1,7 +1,5 @@
 """Runs helm and git with no terminal to prompt on, and for no longer than allowed."""
 
-from __future__ import annotations
-
 import os
 import signal
 import subprocess

@@ -1,7 +1,5 @@
 """Fetches what a repository names, then what that names, until nothing new turns up."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed

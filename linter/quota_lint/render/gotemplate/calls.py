@@ -1,7 +1,5 @@
 """Calls template functions: checks their arguments, keeps unknown values unknown, and counts the work."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from quota_lint.render.gotemplate.errors import TemplateError, bounded

@@ -1,7 +1,5 @@
 """Evaluates a Go template. What is not known stays a placeholder, and decides nothing."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """The ways in which a template can stop."""
 
-from __future__ import annotations
-
 from quota_lint.model import limits
 
 

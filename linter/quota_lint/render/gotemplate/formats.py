@@ -1,7 +1,5 @@
 """The template functions that write values as text, and read them back: printf, JSON and YAML."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """The functions of Go's templates and of Sprig. `Function` explains the letters."""
 
-from __future__ import annotations
-
 import base64
 import hashlib
 import math

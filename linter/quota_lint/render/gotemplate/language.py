@@ -1,7 +1,5 @@
 """What differs between the programs that evaluate Go templates."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from typing import Any

@@ -1,7 +1,5 @@
 """The values that a template works on, and how Go prints and converts them."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """Sprig's `semver` and `semverCompare`."""
 
-from __future__ import annotations
-
 import re
 
 from quota_lint.model.regex import regex

@@ -1,7 +1,5 @@
 """Searches and edits the `{{ }}` actions of a chart's templates, without running them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import cached_property

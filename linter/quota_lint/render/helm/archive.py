@@ -1,7 +1,5 @@
 """A packaged chart as a Tree. It is unpacked in memory, so no name in it can choose a place on disk."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from io import BytesIO

@@ -1,7 +1,5 @@
 """What `.Capabilities.APIVersions` holds in a cluster: each `group/version`, and each `group/version/Kind`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress

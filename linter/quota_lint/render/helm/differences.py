@@ -1,7 +1,5 @@
 """Compares two renders of a release by what a quota can see of them."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator

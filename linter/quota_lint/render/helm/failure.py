@@ -4,8 +4,6 @@ Helm's messages quote values freely, so none is passed on. What is shown is a ph
 here, or words that stand in the chart's templates.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from textwrap import shorten
 

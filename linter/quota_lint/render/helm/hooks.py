@@ -1,7 +1,5 @@
 """Which of a chart's hooks run, and in what turns."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 
 from quota_lint.model.errors import InputError

@@ -1,7 +1,5 @@
 """Has Helm do each distinct job once, in the background."""
 
-from __future__ import annotations
-
 import math
 import os
 import sys

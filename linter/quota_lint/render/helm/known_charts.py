@@ -1,7 +1,5 @@
 """The charts whose objects can be made from a release's values, where the chart is absent or wants a live cluster."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from quota_lint.config.settings import Version

@@ -1,7 +1,5 @@
 """Gathers a chart's files and dependencies, as `helm dependency build` would, from the tree and the store."""
 
-from __future__ import annotations
-
 import io
 import re
 from collections.abc import Iterable, Iterator

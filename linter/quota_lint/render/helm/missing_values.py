@@ -1,7 +1,5 @@
 """Finds the empty values that made a template stop."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

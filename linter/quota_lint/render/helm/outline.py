@@ -1,7 +1,5 @@
 """Reads a template, without running it, as a tree of its YAML keys and the actions that write beneath each."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from typing import NamedTuple

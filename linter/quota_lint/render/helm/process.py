@@ -1,7 +1,5 @@
 """Runs `helm template` on a copy of a chart, with none of the user's Helm settings or credentials in reach."""
 
-from __future__ import annotations
-
 import json
 import os
 import re

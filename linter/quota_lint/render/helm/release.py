@@ -1,7 +1,5 @@
 """A chart, and what it is installed with."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple

@@ -4,8 +4,6 @@
 matter, the release is rendered again with another answer. What a quota sees differently then is a gap.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import cached_property

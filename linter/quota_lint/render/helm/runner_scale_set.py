@@ -3,8 +3,6 @@
 Only what a quota counts is here: containers, volumes and bounds, and not the environment or the mounts.
 """
 
-from __future__ import annotations
-
 from quota_lint.config.settings import Version
 from quota_lint.model.objects import Object
 from quota_lint.model.origin import Origin

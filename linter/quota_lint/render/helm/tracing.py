@@ -1,7 +1,5 @@
 """Traces a rendered field back to the template line that wrote it and the value that filled it in."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple

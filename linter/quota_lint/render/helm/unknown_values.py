@@ -1,7 +1,5 @@
 """The values that are kept outside git, and what to try in their place to learn whether they matter."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """Guesses what a chart that cannot be rendered may hold, and where that may land, from the text of its templates."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 

@@ -1,7 +1,5 @@
 """Layers of Helm values, merged so that each value keeps its origin."""
 
-from __future__ import annotations
-
 import json
 from typing import Any
 

@@ -1,7 +1,5 @@
 """`buildMetadata: [originAnnotations]`, which notes on each object the file that it came from."""
 
-from __future__ import annotations
-
 import posixpath
 from functools import partial
 

@@ -1,7 +1,5 @@
 """`helmCharts` and HelmChartInflationGenerator."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 
 from quota_lint.model.causes import Cause

@@ -1,7 +1,5 @@
 """The field specs that a kustomization adds, through `configurations` and `crds`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from quota_lint.model import limits

@@ -4,8 +4,6 @@ Each line is `kinds: paths`, where a kind is `[group/][version/]Kind` or `*`. A 
 `{a,b}` stands for each of its parts. POD and TEMPLATE are the kind's own way to its pod spec and pod template.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import cache
 

@@ -1,7 +1,5 @@
 """Copy-on-write changes to maps and lists. What does not change is returned as it is, so it stays shared."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from operator import is_
 from typing import Any

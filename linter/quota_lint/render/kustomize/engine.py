@@ -1,7 +1,5 @@
 """`kustomize build`."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from quota_lint.model.objects import Object

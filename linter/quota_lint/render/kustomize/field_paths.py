@@ -1,7 +1,5 @@
 """The dotted paths of replacements and vars: `spec.containers.[name=app].resources.requests.[nvidia.com/gpu]`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

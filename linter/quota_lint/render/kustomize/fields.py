@@ -3,8 +3,6 @@
 A shape is a type, `[shape]` for a list, `{field: shape}` for a record, or TEXTS for a map of text.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 from quota_lint.model.errors import InputError

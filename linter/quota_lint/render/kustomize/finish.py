@@ -1,7 +1,5 @@
 """What happens only at the root: hashes, name references, vars, local config and sorting."""
 
-from __future__ import annotations
-
 from functools import partial
 
 from quota_lint.model.errors import InputError

@@ -1,7 +1,5 @@
 """Kustomize's YAML printer adds an empty line before each indented line of a folded (`>`) scalar."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Reads the files that one kustomization names."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from quota_lint.model.causes import Cause

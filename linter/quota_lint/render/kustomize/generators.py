@@ -1,7 +1,5 @@
 """ConfigMap and Secret generators, and the hash that ends their names. No message here quotes a value."""
 
-from __future__ import annotations
-
 import posixpath
 from binascii import b2a_base64
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """`images`: changes the name, tag or digest of container images."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterator
 from functools import partial
 from typing import Any, NamedTuple

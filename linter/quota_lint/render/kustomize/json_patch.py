@@ -1,7 +1,5 @@
 """JSON patches (RFC 6902), with the liberties that Kustomize takes."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Joins a list and its patch by merge key, with the same results as Kustomize for repeated and missing keys."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Finds and reads a kustomization file, and lists the paths that it names."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from contextlib import suppress

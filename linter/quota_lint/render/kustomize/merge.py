@@ -1,7 +1,5 @@
 """Strategic merge, as Kustomize does it."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from quota_lint.model.errors import InputError

@@ -1,7 +1,5 @@
 """What Kustomize 4 builds and Kustomize 5 refuses. It is built as 4 does, and leaves a gap that hides nothing."""
 
-from __future__ import annotations
-
 from quota_lint.model.causes import Cause
 from quota_lint.model.gaps import Gap
 from quota_lint.model.origin import Origin

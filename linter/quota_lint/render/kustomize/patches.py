@@ -1,7 +1,5 @@
 """`patches`, `patchesStrategicMerge` and `patchesJson6902`: reads them, and finds what they apply to."""
 
-from __future__ import annotations
-
 import json
 from functools import partial
 

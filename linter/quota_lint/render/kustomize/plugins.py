@@ -1,7 +1,5 @@
 """Entries of `generators` and `transformers`. Built-in plugins are applied; no other is ever run."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 

@@ -1,7 +1,5 @@
 """Prints values as the Go libraries in Kustomize do, where the text itself ends up in an object."""
 
-from __future__ import annotations
-
 import json
 from io import StringIO
 from typing import Any

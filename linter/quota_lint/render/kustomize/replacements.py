@@ -1,7 +1,5 @@
 """`replacements`: copies a field of one object into others."""
 
-from __future__ import annotations
-
 from functools import partial
 from typing import Any, NamedTuple
 

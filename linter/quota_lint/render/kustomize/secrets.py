@@ -1,7 +1,5 @@
 """Secrets whose values are out of reach: git-ignored, or encrypted. Each input is one Secret, and leaves no doubt."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from posixpath import basename

@@ -3,8 +3,6 @@
 So when a later overlay changes `metadata.labels.app`, the selector and the pod template change with it.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """Turns the fields of a kustomization into steps, in the order in which Kustomize takes them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial

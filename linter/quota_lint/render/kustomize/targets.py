@@ -1,7 +1,5 @@
 """Picks out the objects that a patch or a replacement is aimed at."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Hashable, Iterator
 from itertools import product
 from operator import attrgetter

@@ -1,7 +1,5 @@
 """Namespaces, name affixes, labels, annotations and replicas. None of them builds a body."""
 
-from __future__ import annotations
-
 from functools import partial
 from typing import Any
 

@@ -1,7 +1,5 @@
 """`vars`: fills `$(NAME)` with a field of another object."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

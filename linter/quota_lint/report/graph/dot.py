@@ -1,7 +1,5 @@
 """The graph for Graphviz."""
 
-from __future__ import annotations
-
 from textwrap import wrap
 
 from quota_lint.model.graph import Node, Relation

@@ -1,7 +1,5 @@
 """The graph for programs."""
 
-from __future__ import annotations
-
 from quota_lint.model.graph import Node
 from quota_lint.report.graph.diagram import Diagram
 from quota_lint.report.json import dumps

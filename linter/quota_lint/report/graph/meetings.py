@@ -1,7 +1,5 @@
 """What meets in each namespace, and how each part got there."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The graph for Mermaid, which GitHub and GitLab draw in Markdown."""
 
-from __future__ import annotations
-
 from quota_lint.model.graph import Node, Relation
 from quota_lint.model.regex import regex
 from quota_lint.report.escaping import printable

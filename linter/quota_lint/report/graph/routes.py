@@ -1,7 +1,5 @@
 """The way from a cluster to one object: through deployers, overlays and files."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise

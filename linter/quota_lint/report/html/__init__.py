@@ -1,7 +1,5 @@
 """One page that holds everything that it needs. Its script draws it from data, so no name is ever read as markup."""
 
-from __future__ import annotations
-
 from base64 import b64encode
 from hashlib import sha256
 from importlib.resources import files

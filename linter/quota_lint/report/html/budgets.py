@@ -1,7 +1,5 @@
 """A budget as the page draws it. The arithmetic is done here, exactly; the page gets text and lengths."""
 
-from __future__ import annotations
-
 from quota_lint.config.project import Project
 from quota_lint.model.budget import Budget, Consumer, Total
 from quota_lint.model.origin import Origin

@@ -1,7 +1,5 @@
 """What the page's script is given. Namespaces name budgets, findings and nodes by number, so each is there once."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable
 

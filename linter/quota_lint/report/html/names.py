@@ -1,7 +1,5 @@
 """Shortens long names by the words that do not tell them apart. With their ends cut off, many look alike."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """How much of each cluster its quotas promise, and whether there is room for one more."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from statistics import median_high
 from typing import NamedTuple

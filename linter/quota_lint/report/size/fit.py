@@ -1,7 +1,5 @@
 """How well one budget fits, in the words and figures that text and Markdown share."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from enum import StrEnum

@@ -1,7 +1,5 @@
 """Budgets for programs."""
 
-from __future__ import annotations
-
 from quota_lint.config.project import Project
 from quota_lint.model.budget import Budget, Consumer, Part
 from quota_lint.model.origin import Origin

@@ -1,7 +1,5 @@
 """Proposed quotas as commented YAML. Whatever a name holds, it stays one string or part of one comment."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """Budgets for a pull request or a step summary."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 
 from quota_lint.model.budget import Budget

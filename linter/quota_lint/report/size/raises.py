@@ -1,7 +1,5 @@
 """What `size --write` changed, and what it left alone."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from quota_lint.model.prose import counted

@@ -1,7 +1,5 @@
 """Who is counted in a budget, and what one unit of each is made of."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Budgets for a terminal of 100 columns. No line starts with the repository's own text, even after spaces."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from quota_lint.model.budget import Budget

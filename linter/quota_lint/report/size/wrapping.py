@@ -1,7 +1,5 @@
 """Sentences that hold the repository's text, within 100 columns."""
 
-from __future__ import annotations
-
 from textwrap import wrap
 
 from quota_lint.report.escaping import printable

@@ -1,7 +1,5 @@
 """The workloads that the entries of a definition's `makes` give for one object."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator
 

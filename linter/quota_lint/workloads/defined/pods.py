@@ -1,7 +1,5 @@
 """The pod that one entry of a definition describes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

@@ -1,7 +1,5 @@
 """An object, with the other objects that its definition reads: those it refers to, and its operator's settings."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from quota_lint.config.fields import ITEM, Cursor, as_list, as_map, parse_path, written_paths

@@ -1,7 +1,5 @@
 """The gateway's kinds, in both API groups, and the objects that each creates."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from quota_lint.model.errors import InputError

@@ -1,7 +1,5 @@
 """What a RunnerSet's sizing profile does to its workers' regular containers."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from quota_lint.model.errors import InputError

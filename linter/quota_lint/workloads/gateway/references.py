@@ -1,7 +1,5 @@
 """From a v2 RunnerSet to its gateway, template and proxy. With any of them missing it starts no workers."""
 
-from __future__ import annotations
-
 from quota_lint.model.finding import Fault
 from quota_lint.model.objects import Object
 from quota_lint.model.pods import Name

@@ -1,7 +1,5 @@
 """The Deployments that serve the workers: the egress proxy and the tenant's controller."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from quota_lint.model.causes import Cause

@@ -1,7 +1,5 @@
 """Builds a worker pod from its template, in the gateway's order."""
 
-from __future__ import annotations
-
 from quota_lint.model.causes import Cause
 from quota_lint.model.pods import Amount, Container, ContainerRole, Pod
 from quota_lint.model.quantity import GIBI

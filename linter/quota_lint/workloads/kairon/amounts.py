@@ -1,7 +1,5 @@
 """Kairon's quantities, which are not Kubernetes': strings, above zero, and rounded up to whole vCPUs and MiB."""
 
-from __future__ import annotations
-
 import math
 import re
 

@@ -1,7 +1,5 @@
 """Machines, and the sets, pools, claims and autoscalers that make them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 
 from quota_lint.model.errors import InputError, UnknownValueError

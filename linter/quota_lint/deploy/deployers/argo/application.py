@@ -1,7 +1,5 @@
 """What an Argo CD Application deploys."""
 
-from __future__ import annotations
-
 import posixpath
 from collections.abc import Iterator
 from functools import partial

@@ -1,7 +1,5 @@
 """Turns an ApplicationSet into Applications."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 

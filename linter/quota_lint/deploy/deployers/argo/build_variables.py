@@ -1,7 +1,5 @@
 """The variables, such as `$ARGOCD_APP_NAME`, that Argo CD fills in to the options of a source."""
 
-from __future__ import annotations
-
 import re
 
 from quota_lint.deploy.deployers.argo.placeholders import as_unknown

@@ -1,7 +1,5 @@
 """The generator that gives a row for each cluster, and the stand-ins for clusters that git does not name."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from posixpath import basename
 from typing import Any

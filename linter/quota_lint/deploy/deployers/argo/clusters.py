@@ -1,7 +1,5 @@
 """The clusters that an Argo CD knows, as far as the config and the repository name them."""
 
-from __future__ import annotations
-
 import base64
 from collections import Counter
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """An Application's source that is a folder of plain manifests."""
 
-from __future__ import annotations
-
 from quota_lint.deploy.deployers.argo.globs import FILTER, glob
 from quota_lint.deploy.deployers.argo.placeholders import not_known
 from quota_lint.deploy.discovery.index import is_manifest, text_of

@@ -1,7 +1,5 @@
 """Every field of an Application and an ApplicationSet, and what is done with it."""
 
-from __future__ import annotations
-
 from quota_lint.deploy.deployers.fields import Fields
 
 _RENDERERS = {

@@ -1,7 +1,5 @@
 """An ApplicationSet's generators, each of which gives rows of parameters."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The generator that gives a row for each matching folder, or for each entry of each matching file."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from posixpath import basename, normpath
 from typing import Any

@@ -1,7 +1,5 @@
 """The file patterns of Argo CD, which has a different syntax for each of their uses."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple

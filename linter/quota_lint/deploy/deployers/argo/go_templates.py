@@ -1,7 +1,5 @@
 """Go templates as an ApplicationSet has them: Sprig, less what reads the environment, and two functions of its own."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

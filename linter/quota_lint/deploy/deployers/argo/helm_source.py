@@ -1,7 +1,5 @@
 """The Helm release that an Application's source describes."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Callable, Iterator

@@ -1,7 +1,5 @@
 """Which objects Argo CD applies, and in which step of a sync it runs each hook."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Hashable, Iterable, Iterator
 

@@ -1,7 +1,5 @@
 """The edits that Argo CD makes to a kustomization before it builds it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """The parts of an Application that git does not show."""
 
-from __future__ import annotations
-
 import re
 
 from quota_lint.model.causes import Cause

@@ -1,7 +1,5 @@
 """The repository and revision that an Application's source or a git generator names."""
 
-from __future__ import annotations
-
 import re
 
 from quota_lint.deploy.deployers.argo.build_variables import optional_text

@@ -1,7 +1,5 @@
 """The parameters that a generator gives for one Application."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """Whether Argo CD reads a source as a chart, an overlay or a plain folder, or hands it to a plugin."""
 
-from __future__ import annotations
-
 from quota_lint.deploy.discovery.includes import CHART_FILE
 from quota_lint.model.errors import InputError
 from quota_lint.model.values import Map

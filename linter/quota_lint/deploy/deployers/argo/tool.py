@@ -1,7 +1,5 @@
 """Argo CD, as the registry sees it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from quota_lint.deploy.bundles import Bundle

@@ -1,7 +1,5 @@
 """The files that a source gives Flux. Some sources put theirs together from the files of others."""
 
-from __future__ import annotations
-
 from collections.abc import Container, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Builds a folder as Flux does: with its kustomization rewritten, or with one made for it."""
 
-from __future__ import annotations
-
 import posixpath
 from collections.abc import Iterator
 from functools import cached_property

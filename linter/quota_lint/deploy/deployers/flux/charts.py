@@ -1,7 +1,5 @@
 """Finds the chart of a HelmRelease."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from quota_lint.config.settings import Config

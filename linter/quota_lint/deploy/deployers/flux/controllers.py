@@ -1,7 +1,5 @@
 """The defaults of a cluster's Flux controllers, where git shows their versions or feature gates."""
 
-from __future__ import annotations
-
 import re
 from contextlib import suppress
 from functools import cached_property

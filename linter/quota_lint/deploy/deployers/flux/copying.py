@@ -1,7 +1,5 @@
 """The copy operations of an ArtifactGenerator, and the `include` of a GitRepository."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 from posixpath import basename

@@ -1,7 +1,5 @@
 """What Flux changes: in a kustomization before it builds, and in the objects afterwards."""
 
-from __future__ import annotations
-
 import json
 from functools import partial
 

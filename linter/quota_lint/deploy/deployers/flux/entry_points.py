@@ -1,7 +1,5 @@
 """Finds the folders from which Flux starts, one for each cluster."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby

@@ -1,7 +1,5 @@
 """Every field of Flux's kinds, as of Flux 2.9 and in the older API versions. docs/flux.md gives the reasons."""
 
-from __future__ import annotations
-
 from quota_lint.deploy.deployers.fields import Fields
 
 _SCHEDULE = "interval retryInterval timeout suspend"

@@ -1,7 +1,5 @@
 """What a Flux HelmRelease deploys."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property, partial

@@ -1,7 +1,5 @@
 """Flux's kinds and fixed names."""
 
-from __future__ import annotations
-
 from quota_lint.model.objects import GroupKind
 
 KUSTOMIZATION: GroupKind = ("kustomize.toolkit.fluxcd.io", "Kustomization")

@@ -1,7 +1,5 @@
 """What a Flux Kustomization deploys."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """The file patterns of Flux's sources: those that leave files out, and those that copy them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple

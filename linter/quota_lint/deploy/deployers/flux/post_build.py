@@ -1,7 +1,5 @@
 """The variables of a Kustomization's `postBuild`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial

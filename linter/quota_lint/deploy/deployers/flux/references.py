@@ -1,7 +1,5 @@
 """The objects that a Flux object refers to."""
 
-from __future__ import annotations
-
 from quota_lint.deploy.deployers.interface import Deployer
 from quota_lint.model.errors import InputError, UnknownValueError
 from quota_lint.model.objects import Object

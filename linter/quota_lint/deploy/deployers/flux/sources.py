@@ -1,7 +1,5 @@
 """Finds Flux's sources, and the files that they stand for."""
 
-from __future__ import annotations
-
 from functools import cached_property, partial
 from posixpath import basename
 

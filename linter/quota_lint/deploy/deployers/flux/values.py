@@ -1,7 +1,5 @@
 """The values that a HelmRelease gives its chart."""
 
-from __future__ import annotations
-
 from quota_lint.deploy.deployers.flux.references import referent
 from quota_lint.deploy.deployers.interface import Deployer
 from quota_lint.deploy.deployers.releases import Values, typed_parameter, unread_values, values_in

@@ -1,7 +1,5 @@
 """Finds the chart of a release: a folder, or a chart in a repository."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from functools import cached_property
 from posixpath import basename

@@ -1,7 +1,5 @@
 """Evaluates a helmfile, and those nested in it, for one environment."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from posixpath import basename, normpath

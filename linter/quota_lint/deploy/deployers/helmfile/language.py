@@ -1,7 +1,5 @@
 """Go templates as helmfile has them: its own functions, and YAML that stands for what cannot be decided."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Callable, Mapping

@@ -1,7 +1,5 @@
 """Turns one completed release into what it deploys."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Every field of a state file, and what is done with it."""
 
-from __future__ import annotations
-
 from quota_lint.deploy.deployers.fields import Fields
 
 _CHANGES_OBJECTS = "which may change the objects that Helm renders"

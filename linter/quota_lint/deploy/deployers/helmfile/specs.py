@@ -1,7 +1,5 @@
 """Completes the spec of a release: what it inherits, its templates, and whether it is installed."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

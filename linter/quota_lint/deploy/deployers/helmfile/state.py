@@ -1,7 +1,5 @@
 """Loads one state file for one environment: its parts, its bases, and the environment's values."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Renders a helmfile's templates, and reads the result as YAML whose values know the template's lines."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """helmfile, as the registry sees it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from posixpath import basename

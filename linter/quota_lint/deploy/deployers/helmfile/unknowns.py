@@ -1,7 +1,5 @@
 """Keeps track of what git does not show, from where it enters a helmfile to the releases that it reaches."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import Any

@@ -1,7 +1,5 @@
 """The values that helmfile gives Helm for one release."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The HelmChart of k3s, as the registry sees it. Its chart is not rendered, so its namespace is partial."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from quota_lint.deploy.context import DeployContext

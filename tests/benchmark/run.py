@@ -35,6 +35,7 @@ SCALING = [
     ("gaps", 100, "coverage"),
     ("mistakes", 100, "--fix"),
     ("monolith", 100, "--fix"),
+    ("monolith", 100, "--diff"),
     ("mistakes", 100, "size", "--write"),
     ("monolith", 100, "size", "--write"),
     ("tenant", 50, "apps", "--with", "platform"),

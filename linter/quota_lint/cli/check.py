@@ -81,7 +81,8 @@ def _fix(report: Report, arguments: Namespace) -> Report:
 
 def _diff(report: Report) -> str:
     """The patch for `--diff`. What is declined goes to standard error, so that the output is nothing else."""
-    from quota_lint.report.fixes import as_diff, outcomes
+    from quota_lint.report.diff import as_diff
+    from quota_lint.report.fixes import outcomes
 
     fixes = report.fixes or []
     for line in outcomes([each for each in fixes if each.declined], report.project, colour=False):

@@ -118,7 +118,7 @@ def _raise_caps(planned: list[Raise], sizes: Sizes, arguments: Namespace) -> Non
     """Writes the raises, or their diff. Raises UsageError, after the report, if a file could not be edited."""
     from quota_lint.cli.output import edit_and_report, write_reports
     from quota_lint.quotas.proposals.planner import unworkable
-    from quota_lint.report.fixes import as_diff
+    from quota_lint.report.diff import as_diff
     from quota_lint.report.size import raises
 
     project = sizes.project

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from quota_lint.model.errors import InputError
@@ -88,10 +88,19 @@ def decoded(data: bytes) -> tuple[bytes, str, str]:
 
 def edited(text: str, edits: Iterable[Edit]) -> str:
     """The text with the edits made, which must not overlap. Raises EditError."""
-    pieces = _pieces(text)
+    return "".join(new for _, new in edited_lines(text, edits))
+
+
+def edited_lines(text: str, edits: Iterable[Edit]) -> Iterator[tuple[str, str]]:
+    """Each line as git counts them, with the text that the edits put in its place. Raises EditError."""
+    old, start = _pieces(text), 0
+    new = list(old)
     for edit in sorted(edits, reverse=True):
-        pieces[2 * (edit.place.line - 1)] = _edited_line(pieces, edit)
-    return "".join(pieces)
+        new[2 * (edit.place.line - 1)] = _edited_line(new, edit)
+    for end, piece in enumerate(old, 1):
+        if piece.endswith("\n") or (end == len(old) and any(new[start:])):
+            yield "".join(old[start:end]), "".join(new[start:end])
+            start = end
 
 
 def check_edit(reader: Reader, edit: Edit) -> None:

@@ -32,6 +32,9 @@ def by_folder(bundles: list[Bundle], deployed: list[Bundle], graph: Graph, given
         moved = dict(zip(named, _in_one_namespace(named, [*named, *quotas]), strict=True))
         files = [moved.get(file, file) for file in files]
         apart = _alternatives(files)
+        if UNNAMED in with_quota and len(named) < len(files) and not any(each.quota_namespaces for each in files):
+            # These go with a quota that names no namespace, and the rest of their folder may not.
+            apart |= {file: None for file in moved.values() if UNNAMED in file.touched}
         grouped += apart
         if together := [file for file in files if file not in apart]:
             grouped.append(Bundle.merged(Node("folder", folder), together))

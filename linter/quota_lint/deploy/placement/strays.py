@@ -20,6 +20,8 @@ def settle_strays(groups: list[Group], conflicts: Conflicts, namespace: str) -> 
     """Sums each stray with the only group that it can belong to, or lends it that group's quota if the two conflict."""
     groups, doubts = [list(group) for group in groups], dict[Candidate, list[Member]]()
     with_quota = [group for group in groups if any(member.has_quota for member in group)]
+    if namespace == UNNAMED and with_quota:
+        groups = [part for group in groups for part in _given_apart(group)]
     deployed = [group for group in with_quota if _is_deployed(group)]
     kept = []
     for group in groups:
@@ -41,6 +43,16 @@ def settle_strays(groups: list[Group], conflicts: Conflicts, namespace: str) -> 
                 doubts.setdefault(host[0].candidate, []).append(group[0])
         kept.append(group)
     return Settled(kept, doubts)
+
+
+def _given_apart(group: Group) -> list[Group]:
+    """Parts the given workloads of a group with no quota from its others, which are not meant to meet any quota."""
+    given = [member for member in group if member.runs_workloads and member.candidate.given]
+    others = [member for member in group if member.runs_workloads and not member.candidate.given]
+    if not (given and others) or any(member.has_quota for member in group):
+        return [group]
+    passive = [member for member in group if not member.runs_workloads]
+    return [given + passive, others + passive]
 
 
 def _hosts(group: Group, with_quota: list[Group], deployed: list[Group]) -> list[Group]:

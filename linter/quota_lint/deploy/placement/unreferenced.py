@@ -45,14 +45,18 @@ class Unreferenced:
         paths = [node for node in self._uncovered(nodes) if node.kind != "chart"]
         sent = list(dict.fromkeys((*self._deployed, *(bundle for each in matches for bundle in each.bundles))))
         if self._has_deployers:
-            bundles = self._near_quotas(paths, sent)
+            bundles = self._near_quotas(paths, [*sent, *self._charts(nodes)])
         else:
             bundles = context.load(paths)
             bundles += bases_of_failed(bundles, context)
         self.left_out |= self.rules.by_contents(bundles, sent)
         yield from self._follow([bundle for bundle in bundles if bundle.node not in self.left_out])
-        charts = context.load(self._uncovered(context.lone_charts.with_environments(self._uncovered(nodes))))
-        yield from self._follow([_without_blame(chart) for chart in charts])
+        yield from self._follow([_without_blame(chart) for chart in self._charts(nodes)])
+
+    def _charts(self, nodes: list[Node]) -> list[Bundle]:
+        """The charts among these nodes that no deployer has claimed so far."""
+        context = self._context
+        return context.load(self._uncovered(context.lone_charts.with_environments(self._uncovered(nodes))))
 
     def _unresolved(self, nodes: list[Node]) -> Iterator[Candidate]:
         """A candidate for each path that a deployer's unknown path may name. Each may be for another cluster."""
@@ -68,17 +72,17 @@ class Unreferenced:
                 variant = frozenset[str]().union(*(words(step) - words(glob) for step, glob in steps))
                 yield Candidate(each.name, each.bundles, explicit=each.explicit, variant=variant)
 
-    def _near_quotas(self, nodes: list[Node], deployed: list[Bundle]) -> list[Bundle]:
+    def _near_quotas(self, nodes: list[Node], counted: list[Bundle]) -> list[Bundle]:
         """Loads only the given files, and the paths that have a quota or may land under one. The rest is left out."""
         entries = self._context.inventory.holders(self._context.kinds.entries)  # broken, or they would be followed
         given = {Node("file", path) for path in self._context.inventory.scan.given}
         own = {node: None for node in nodes if self.rules.holds_quota(node) or node in entries or node in given}
         bundles = self._context.load(list(own))
-        namespaces = {name for bundle in deployed for name in bundle.quota_namespaces if name}
+        namespaces = {name for bundle in counted for name in bundle.quota_namespaces if name}
         by_hand = {name for bundle in bundles for name in bundle.quota_namespaces}
         if by_hand or "default" in namespaces:
             namespaces |= {*by_hand, UNNAMED}  # `kubectl -n` may put anything with no namespace under such a quota
-        is_any = any(bundle.has_cluster_quota for bundle in (*deployed, *bundles))
+        is_any = any(bundle.has_cluster_quota for bundle in (*counted, *bundles))
         is_any |= bool(self._context.config.externals)  # which may put a quota on any namespace
         others = [node for node in nodes if node not in own]
         near = [node for node in others if is_any or (namespaces and self.rules.may_name(node, namespaces))]

@@ -82,6 +82,7 @@ def test_a_policy_that_only_validates_is_not_lent_to_other_folders(written, is_l
 
 
 SHOP = {"apps/all.yaml": text(quota({"cpu": "9"})) + "---\n" + BARE}
+FAR, FAR_QUOTA = (each.replace("team", "far") for each in (BARE, text(quota({"pods": "9"}))))
 TO_EAST = {"argocd/apps.yaml": application("apps", "apps", to={"name": "east"})}
 EVERYWHERE = application_set([{"clusters": {}}], "p", application_spec("policies", to={"server": "{{server}}"}))
 
@@ -92,8 +93,9 @@ EVERYWHERE = application_set([{"clusters": {}}], "p", application_spec("policies
         (TO_EAST | {"platform/set.yaml": EVERYWHERE}, []),
         (TO_EAST | {"policies/quota.yaml": text(quota({"pods": "9"}))}, ["undeclared-quota-key"]),
         ({"policies/web.yaml": BARE}, ["undeclared-quota-key"]),
+        ({"policies/web.yaml": f"{BARE}---\n{FAR}", "far/quota.yaml": FAR_QUOTA}, ["undeclared-quota-key"]),
     ],
-    ids=["sent everywhere", "by hand beside a cluster", "in an alternative"],
+    ids=["sent everywhere", "by hand beside a cluster", "in an alternative", "in one that was joined"],
 )
 def test_which_mutations_reach_another_folder(findings, files, expected):
     assert rules(findings(SHOP | {"policies/p.yaml": MUTATING} | files)) == expected

@@ -328,3 +328,10 @@ def test_a_generated_namespace_is_cluster_scoped_and_its_quota_is_not(repo):
         ["shop"],
         ["Profile", "Namespace"],
     )
+
+
+def test_the_base_of_an_overlay_that_is_not_broken_is_not_checked_by_itself(repo):
+    files = {"base/kustomization.yaml": overlay("all.yaml"), "base/all.yaml": app("web")}
+    gone = "{$patch: delete, apiVersion: apps/v1, kind: Deployment, metadata: {name: web, namespace: shop}}"
+    own = overlay("../base", "https://git.example.invalid/team/more.git", patches=[{"patch": gone}])
+    assert landed(resolve(repo, files | {"prod/kustomization.yaml": own})) == {}

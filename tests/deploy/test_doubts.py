@@ -3,7 +3,7 @@
 import pytest
 
 from fleets import application, chart, flux, gaps, manifest, overlay, resolve
-from layouts import FITS, OWNED_UP, PLAIN, WEB, app, quota
+from layouts import FITS, FLUX, OWNED_UP, PLAIN, WEB, app, quota
 from support import needs
 
 BARE = app("web", 3, "")
@@ -94,3 +94,40 @@ def test_a_chart_goes_neither_to_default_nor_to_a_quota_at_the_top(outcome, fold
 )
 def test_a_folder_of_quotas_alone_is_for_its_siblings_unless_it_is_at_the_top(outcome, files, expected):
     assert outcome(files | {"k8s/web/web.yaml": BARE}) == expected
+
+
+def test_a_deployed_folder_of_quotas_is_not_for_its_siblings(outcome):
+    files = {"argocd/caps.yaml": application("caps", "k8s/caps", to={"name": "main"}), "k8s/caps/all.yaml": quota()}
+    files |= {"argocd/ok.yaml": application("ok", "ok", to={"name": "main"}), "ok/ok.yaml": app("ok")}
+    assert outcome(files | {"lab/all.yaml": quota("lab") + app("a", 1, "lab"), "k8s/web/web.yaml": BARE}) == (
+        [],
+        "full full",
+    )
+
+
+def test_what_is_left_out_leaves_no_doubt_where_it_has_only_settings(outcome):
+    files = as_overlay("old", manifest("v1", "ConfigMap", "a", "shop"))
+    remote = "https://git.example.invalid/team/base.git"
+    files["old/kustomization.yaml"] = overlay("all.yaml", "far")
+    assert outcome(PLAIN | files | {"old/far/kustomization.yaml": overlay(remote, namespace="far")}) == FITS
+
+
+def test_a_base_that_may_go_under_either_of_two_quotas_leaves_both_partial(outcome):
+    files = dict.fromkeys(("a/all.yaml", "b/all.yaml"), quota() + app("ok"))
+    assert outcome(files | {"base/web.yaml": WEB}) == ([], "partial partial")
+
+
+def test_a_stated_cluster_does_not_lack_the_quota_of_another_stated_one(outcome):
+    config = {".quota-lint.yaml": "clusters: {eu/main: {paths: [k8s]}, main: {paths: [web]}}"}
+    assert outcome(PLAIN | config | {"web/web.yaml": WEB}) == FITS
+
+
+def test_a_broken_overlay_with_no_namespace_is_not_taken_for_a_given_file(outcome):
+    files = as_overlay("k8s", quota("") + app("ok", 2, "")) | as_overlay("lab", quota("") + app("ok", 2, ""))
+    files |= {"web/kustomization.yaml": overlay("all.yaml", "gone.yaml"), "web/all.yaml": BARE}
+    assert outcome(files) == ([], "full full")
+
+
+def test_a_deployer_that_has_a_quota_of_its_own_for_another_namespace_is_a_cluster_by_itself(outcome):
+    files = {"flux/all.yaml": flux("web", "./web") + flux("lab", "./lab"), "web/web.yaml": WEB}
+    assert outcome(FLUX | files | {"lab/all.yaml": quota("lab") + app("a", 1, "lab") + app("b")}) == ([], "full full")

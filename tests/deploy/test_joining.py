@@ -446,3 +446,45 @@ def test_a_base_with_a_quota_or_only_defaults_joins_a_complete_overlay(repo, hel
 def test_a_chart_of_defaults_joins_a_folder_with_no_namespace(repo):
     files = chart("defaults", all=limit_range(namespace="")) | {"k8s/all.yaml": quota(namespace="") + app("web", "")}
     assert landed(resolve(repo, files), "") == {"k8s": "limits quota web"}
+
+
+def test_an_overlay_named_like_a_base_is_summed_where_no_overlay_has_the_quota(repo):
+    files = kustomized({"apps/base/all.yaml": app("web")}) | {"caps/all.yaml": quota(), "k8s/all.yaml": app("db")}
+    assert landed(resolve(repo, files)) == {"caps": "db quota web"}
+
+
+@needs("helm")
+def test_a_chart_with_no_namespace_is_summed_under_a_quota_that_has_no_workloads_of_its_own(repo):
+    files = {"caps/all.yaml": quota(namespace=""), "k8s/all.yaml": app("db", "")} | chart("web", all=app("web", ""))
+    assert landed(resolve(repo, files), "") == {"caps": "db quota web"}
+
+
+def test_overlays_with_no_namespace_take_no_workloads_from_the_folder_above(repo):
+    files = kustomized({f"k8s/{name}/all.yaml": quota(namespace="") + app("web", "") for name in ("dev", "prod")})
+    expected = {"k8s/dev": "quota web", "k8s/prod": "quota web", "k8s": "db"}
+    assert landed(resolve(repo, files | {"k8s/db.yaml": app("db", "")}), "") == expected
+
+
+def test_an_application_that_only_declares_the_namespace_does_not_keep_workloads_from_its_quota(repo):
+    files = {"argocd/a.yaml": application("ns", "ns") + application("caps", "caps", to={"name": "main"})}
+    files |= {"ns/all.yaml": manifest("v1", "Namespace", "shop"), "caps/all.yaml": quota(), "web/all.yaml": app("web")}
+    assert landed(resolve(repo, files))["main"] == "quota web"
+
+
+def test_a_cluster_with_a_quota_takes_no_folder_with_its_own_beside_a_quota_that_spans_namespaces(repo):
+    files = {"clusters/main/a.yaml": flux("a", "./a"), "a/all.yaml": quota() + app("web")}
+    files |= {"wide/all.yaml": manifest("quota.openshift.io/v1", "ClusterResourceQuota", "wide")}
+    fleet = resolve(repo, files | {"lab/all.yaml": quota("lab", "lab") + app("db")})
+    assert landed(fleet)["clusters/main"] == "quota web"
+
+
+def test_context_leaves_a_quota_that_names_no_namespace_where_it_is(cli):
+    files = {"web/all.yaml": app("web", ""), "caps/all.yaml": quota(namespace=""), "context/a.yaml": quota("far")}
+    rows = cli("--format", "json", "--with", "context/a.yaml", files=files).json["coverage"]
+    assert [(row["cluster"], row["namespace"]) for row in rows] == [("web", "")]
+
+
+def test_a_deployer_with_one_broken_overlay_still_takes_in_workloads(repo):
+    files = {"flux/all.yaml": flux("a", "./a") + flux("caps", "./caps"), "caps/all.yaml": quota()}
+    files |= {"a/kustomization.yaml": overlay("all.yaml", "gone.yaml"), "a/all.yaml": quota("a")}
+    assert landed(resolve(repo, files | {"web/all.yaml": app("web")})) == {"flux": "quota web"}

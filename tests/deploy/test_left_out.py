@@ -44,6 +44,31 @@ def test_of_the_files_of_a_folder_only_the_given_one_lands_with_the_only_quota(o
     assert (outcome(files, ".", "tools/web.yaml"), outcome({}, ".", "tools/a.yaml")) == (OVER, FITS)
 
 
+def test_of_the_files_of_a_folder_only_the_given_one_meets_a_quota_that_names_no_namespace(outcome):
+    files = as_overlay("k8s", quota("") + app("ok", 2, "")) | {"tools/web.yaml": BARE, "tools/a.yaml": app("a", 1, "")}
+    assert (outcome(files, ".", "tools/web.yaml"), outcome({}, ".", "tools/a.yaml")) == (OVER, FITS)
+
+
+@pytest.mark.parametrize("other", ["apps/a.yaml", "work/a.yaml"])
+@pytest.mark.parametrize("path", ["-", "tools/web.yaml"])
+@pytest.mark.parametrize(("replicas", "expected"), [(2, FITS), (3, OVER)])
+def test_what_is_given_meets_a_quota_with_no_namespace_without_other_folders(outcome, other, path, replicas, expected):
+    web = app("web", replicas, "")
+    files = as_overlay("k8s", quota("") + app("ok", 2, "")) | {other: app("a", 1, "")}
+    assert outcome(files | ({} if path == "-" else {path: web}), ".", path, stdin=web) == expected
+
+
+def test_a_given_file_stays_with_the_quota_of_its_own_folder(outcome):
+    files = {"k8s/all.yaml": quota("") + app("ok", 2, ""), "k8s/web.yaml": BARE}
+    assert outcome(files, ".", "k8s/web.yaml") == OVER
+
+
+@needs("helm")
+def test_what_nothing_deploys_meets_the_quota_of_a_chart_that_nothing_installs(outcome):
+    files = {"argocd/a.yaml": application("a", "a", "other", to={"name": "main"}), "a/a.yaml": app("a", 1, "other")}
+    assert outcome(files | chart("caps", all=quota()) | {"tools/web.yaml": app("web", 5)}) == OVER
+
+
 def test_the_namespace_that_was_assumed_is_told(cli):
     assert "assumed" not in cli("coverage", files=PLAIN).out
     assert "objects with no namespace in k8s go to shop" in cli("coverage", files={"k8s/web.yaml": BARE}).out
@@ -292,3 +317,34 @@ def test_a_quota_outside_is_sought_only_in_a_git_repository_and_hides_no_default
     assert gaps(resolve(repo, OUTSIDE, "apps")) == []
     git("init")
     assert [gap.hides_defaults for gap in gaps(resolve(repo, {}, "apps"))] == [False]
+
+
+def test_a_base_that_nothing_includes_is_not_applied_with_a_quota_beside_its_folder(outcome):
+    assert outcome(FLUX | as_overlay("lab/base", WEB) | {"lab/quota.yaml": quota("lab")}) == ([], "full empty")
+
+
+def test_an_overlay_with_a_quota_does_not_keep_the_unlisted_files_of_its_parent(roles):
+    files = {"kustomization.yaml": overlay("apps/capped"), "apps/web.yaml": WEB} | as_overlay("apps/capped", quota())
+    assert roles(files)["apps/web.yaml"][0] == "left-out"
+
+
+def test_a_patch_that_no_kustomization_lists_leaves_no_doubt(outcome):
+    files = OVERLAY | as_overlay("lab", quota() + app("lab"))
+    assert outcome(files | {"patches/ok.yaml": patch()}) == ([], "full full")
+
+
+@needs("helm")
+def test_a_values_file_that_a_deployer_reads_is_not_applied_by_hand(outcome):
+    source = {"helm": {"valueFiles": ["../settings/web.yaml"]}}
+    files = {"argocd/web.yaml": application("web", "web", to={"name": "main"}, **source), "settings/web.yaml": WEB}
+    assert outcome(ARGO | files | chart("web", all=app("a"))) == FITS
+
+
+def test_a_quota_in_a_given_path_is_not_outside_it(repo):
+    git("init")
+    files = as_overlay("apps/blue", WEB + quota()) | as_overlay("apps/green", WEB)
+    assert Cause.QUOTA_OUTSIDE_PATH not in [gap.cause for gap in gaps(resolve(repo, files, "apps"))]
+
+
+def test_an_overlay_that_a_deployed_one_does_not_list_is_not_counted_for_lying_beside_the_quota(outcome):
+    assert outcome(FLUX | OVERLAY | as_overlay("k8s/web", WEB)) == OWNED_UP

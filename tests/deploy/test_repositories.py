@@ -98,3 +98,8 @@ def test_a_path_of_another_repository_does_not_stand_for_the_same_path_here(repo
     fetched(repo, OTHER, {"web/all.yaml": app("theirs")})
     files = {"argocd/a.yaml": application("a", "web", to=MAIN, repoURL=OTHER), "web/all.yaml": quota()}
     assert sent(repo, files) == "quota theirs"
+
+
+def test_the_given_path_comes_before_the_top_for_an_address_that_is_no_remote(repo):
+    files = {"argocd/a.yaml": application("a", "web", to=MAIN), "web/a.yaml": app("top")}
+    assert sent(repo, files | {"argocd/web/a.yaml": app("near")}, "argocd") == "near"

@@ -13,6 +13,7 @@ from contextlib import suppress
 import pytest
 
 from charts import when
+from fleets import application
 from manifests import documents, manifest, quota, workload
 from quota_lint import pipeline
 from quota_lint.render.remotes import RemoteRepository
@@ -358,6 +359,44 @@ def test_each_tenant_of_one_base_is_patched_in_its_own_overlay(changed):
         files[f"{name}/job.yaml"] = JOB["repo.yaml"].replace("12", str(pods))
     ends = {path: text[-4:] for path, text in changed(files).items()}
     assert ends == {"a/kustomization.yaml": '"12"', "c/kustomization.yaml": '"20"'}
+
+
+def test_a_tenant_is_patched_in_its_own_overlay_and_not_in_one_that_only_brings_its_workloads(changed):
+    files = {"base/quota.yaml": QUOTA, "base/kustomization.yaml": "resources: [quota.yaml]"}
+    files |= {"jobs/job.yaml": JOB["repo.yaml"], "jobs/kustomization.yaml": "resources: [job.yaml]"}
+    files["kustomization.yaml"] = "resources: [a, b, c]"
+    for name, more in (("a", ", ../jobs"), ("b", ""), ("c", ", ../jobs")):
+        files[f"{name}/kustomization.yaml"] = f"namespace: {name}\nresources: [../base{more}]"
+    assert sorted(changed(files)) == ["a/kustomization.yaml", "c/kustomization.yaml"]
+
+
+def test_a_quota_in_a_folder_beneath_its_base_is_patched(changed):
+    files = overlays({}) | {"base/kustomization.yaml": "resources: [caps/quota.yaml]"}
+    files["base/caps/quota.yaml"] = files.pop("base/quota.yaml")
+    assert list(changed(files)) == ["prod/kustomization.yaml"]
+
+
+def test_no_patch_goes_beneath_the_one_that_sets_the_cap(changed):
+    patch = "patches: [{target: {kind: ResourceQuota}, patch: '- {op: add, path: /spec/hard/pods, value: 7}'}]"
+    files = overlays({"kustomization.yaml": f"{patch}\n"})
+    del files["dev/kustomization.yaml"]
+    assert list(changed(files)) == ["prod/kustomization.yaml"]
+
+
+def test_a_cap_that_an_application_deploys_has_no_overlay_to_hold_a_patch(declined):
+    files = {"quotas/quota.yaml": QUOTA, "jobs/job.yaml": JOB["repo.yaml"]}
+    for path, cluster in (("quotas", "dev"), ("quotas", "prod"), ("jobs", "prod")):
+        files[f"argocd/{path}-{cluster}.yaml"] = application(f"{path}-{cluster}", path, "team", to={"name": cluster})
+    assert "where it is high enough" in declined(files)
+
+
+def test_a_patch_gives_kairon_text_where_a_number_no_longer_does(changed):
+    machines = {"replicas": 3, "template": {"spec": {"resources": {"memory": "1Gi"}}}}
+    caps = manifest("kairon.zyvor.dev/v1", "MachineQuota", "vms", spec={"maxTotalMemory": 1024})
+    vms = manifest("kairon.zyvor.dev/v1", "MachineSet", "vms", spec=machines)
+    files = overlays({}) | {"base/quota.yaml": documents(caps)["repo.yaml"]}
+    files["prod/repo.yaml"] = documents(vms)["repo.yaml"]
+    assert re.findall("value: (.*)", changed(files)["prod/kustomization.yaml"]) == ['"3Gi"']
 
 
 def test_a_cap_that_a_controller_copies_is_raised_for_all_its_namespaces(changed):

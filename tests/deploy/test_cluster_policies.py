@@ -2,7 +2,7 @@
 
 import pytest
 
-from fleets import application, application_set, application_spec
+from fleets import application, application_set, application_spec, resolve
 from manifests import container, documents, manifest, quota, rules, template, workload
 from quota_lint.config.project import open_project
 from quota_lint.pipeline import analyse
@@ -99,3 +99,19 @@ EVERYWHERE = application_set([{"clusters": {}}], "p", application_spec("policies
 )
 def test_which_mutations_reach_another_folder(findings, files, expected):
     assert rules(findings(SHOP | {"policies/p.yaml": MUTATING} | files)) == expected
+
+
+def test_a_rule_that_only_loops_generates_nothing_of_its_own(repo):
+    each = {
+        "list": "request.object.spec.finalizers",
+        "kind": "ResourceQuota",
+        "name": "q",
+        "namespace": "team",
+        "data": {"spec": {}},
+    }
+    looping = policy({"match": {"resources": {"kinds": ["Namespace"]}}, "generate": {"foreach": [each]}})
+    namespace = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "team"}, "spec": {"finalizers": ["a"]}}
+    [cluster] = resolve(repo, {"all.yaml": f"{looping}---\n{text(namespace)}"}).clusters
+    assert {name: [one.kind for one in objects] for name, objects in cluster.namespaces.items()} == {
+        "team": ["ResourceQuota"]
+    }

@@ -375,6 +375,13 @@ def test_a_submodule_is_read_if_it_is_checked_out(outcome, tmp_path, tmp_path_fa
     assert outcome({".quota-lint.yaml": "exclude: [team/]"}) == FITS
 
 
+def test_a_submodule_of_examples_need_not_be_checked_out(outcome, tmp_path):
+    git("init")
+    git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},examples")
+    (tmp_path / "examples").mkdir()
+    assert outcome(PLAIN | {".gitmodules": '[submodule "examples"]\n  path = examples\n'}) == FITS
+
+
 def test_a_folder_that_cannot_be_listed_is_a_warning_and_the_rest_is_checked(outcome, monkeypatch):
     scandir = os.scandir
 

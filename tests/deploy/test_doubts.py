@@ -131,3 +131,8 @@ def test_a_broken_overlay_with_no_namespace_is_not_taken_for_a_given_file(outcom
 def test_a_deployer_that_has_a_quota_of_its_own_for_another_namespace_is_a_cluster_by_itself(outcome):
     files = {"flux/all.yaml": flux("web", "./web") + flux("lab", "./lab"), "web/web.yaml": WEB}
     assert outcome(FLUX | files | {"lab/all.yaml": quota("lab") + app("a", 1, "lab") + app("b")}) == ([], "full full")
+
+
+def test_a_cluster_of_the_config_that_only_context_fills_is_not_unknown(findings):
+    files = {".quota-lint.yaml": "clusters: {east: {with: [context/a.yaml]}}", "context/a.yaml": quota("far")}
+    assert [each for each in findings(PLAIN | files) if "was not found" in each["message"]] == []

@@ -3,6 +3,8 @@ import pytest
 from fleets import (
     app,
     application,
+    application_set,
+    application_spec,
     causes,
     chart,
     config_map,
@@ -488,3 +490,44 @@ def test_a_deployer_with_one_broken_overlay_still_takes_in_workloads(repo):
     files = {"flux/all.yaml": flux("a", "./a") + flux("caps", "./caps"), "caps/all.yaml": quota()}
     files |= {"a/kustomization.yaml": overlay("all.yaml", "gone.yaml"), "a/all.yaml": quota("a")}
     assert landed(resolve(repo, files | {"web/all.yaml": app("web")})) == {"flux": "quota web"}
+
+
+def test_a_base_beside_an_overlay_with_a_quota_is_lent_no_other_quota(repo):
+    cpu = manifest("v1", "ResourceQuota", "cpu", "shop", spec={"hard": {"cpu": 1}})
+    files = kustomized({"apps/prod/all.yaml": quota() + app("web"), "base/all.yaml": app("db")})
+    fleet = resolve(repo, files | {"caps/dev/all.yaml": cpu, "caps/prod/all.yaml": cpu})
+    assert landed(fleet) == {"apps/prod": "cpu quota web", "base": "db"}
+
+
+def test_objects_with_generated_names_are_not_deployed_twice(repo):
+    job = "{apiVersion: batch/v1, kind: Job, metadata: {generateName: a-, namespace: shop}, spec: {parallelism: %d}}"
+    files = {"argocd/a.yaml": application("a", "a", to={"name": "m"}) + application("b", "b", to={"name": "m"})}
+    files |= {"a/all.yaml": app("web", replicas=1) + job % 1, "b/all.yaml": app("web", replicas=2) + job % 2}
+    assert [gap.message for gap in gaps(resolve(repo, files))] == [
+        "a and b both deploy Deployment web, and only the latter is checked"
+    ]
+
+
+def test_a_cycle_is_reported_only_in_the_cluster_that_runs_it(repo):
+    apps = application("a", "a") + application("web", "web", to={"name": "east"})
+    files = {"argocd/root.yaml": application("root", "b"), "b/all.yaml": apps, "web/all.yaml": app("web")}
+    fleet = resolve(repo, files | {"a/all.yaml": application("root", "b")})
+    assert [each.name for each in fleet.clusters if each.gaps] == ["argocd"]
+
+
+def test_applications_are_not_joined_to_a_quota_beside_them_that_lies_with_a_release(repo):
+    source = {"chart": "far", "sourceRef": {"kind": "HelmRepository", "name": "far"}}
+    release = manifest("helm.toolkit.fluxcd.io/v2", "HelmRelease", "far", "far", spec={"chart": {"spec": source}})
+    files = {"argocd/web.yaml": application("web", "web", to={"name": "east"}), "web/all.yaml": app("web")}
+    assert landed(resolve(repo, files | {"argocd/more.yaml": quota() + release}))["east"] == "quota web"
+
+
+def test_a_quota_that_two_rival_sets_send_to_every_cluster_is_not_taken_to_be_in_each(repo):
+    def to_all(name):
+        spec = application_spec(f"caps/{name}", to={"server": "{{server}}"})
+        return application_set([{"clusters": {}}], name, spec, name=name)
+
+    files = {f"sets/{name}.yaml": to_all(name) for name in "ab"}
+    files |= {"caps/a/all.yaml": quota() + app("web"), "caps/b/all.yaml": quota() + app("web")}
+    files |= {"clusters/a/all.yaml": flux("db", "./db"), "db/all.yaml": app("db")}
+    assert landed(resolve(repo, files))["clusters/a"] == "db"

@@ -106,3 +106,8 @@ def test_cluster_wide_quotas_of_one_name_are_alternatives(folders):
     wide = manifest("quota.openshift.io/v1", "ClusterResourceQuota", "wide")
     fleet = folders({"apps": WEB, "small": wide, "large": wide})
     assert [(gap.cause, gap.holds_quota) for gap in gaps(fleet)] == [("unpaired quota", True)] * 2
+
+
+def test_limit_ranges_that_pair_with_nothing_leave_no_gap_in_a_cluster_with_no_quota(folders):
+    fleet = folders({"apps": WEB, "small": limit_range(), "large": limit_range()})
+    assert [each.gaps for each in fleet.clusters if each.name == "apps"] == [[]]

@@ -103,3 +103,9 @@ def test_a_path_of_another_repository_does_not_stand_for_the_same_path_here(repo
 def test_the_given_path_comes_before_the_top_for_an_address_that_is_no_remote(repo):
     files = {"argocd/a.yaml": application("a", "web", to=MAIN), "web/a.yaml": app("top")}
     assert sent(repo, files | {"argocd/web/a.yaml": app("near")}, "argocd") == "near"
+
+
+def test_a_missing_path_is_sought_where_the_other_paths_of_its_source_were_found(repo):
+    both = application("a", "web", to=MAIN) + application("b", "gone", to=MAIN)
+    [gap] = gaps(resolve(repo, {"tree/argocd/a.yaml": both, "tree/web/a.yaml": app("a")}))
+    assert (gap.broken, "tree/gone" in gap.message) == (True, True)

@@ -207,3 +207,9 @@ def test_a_gap_whose_namespace_has_a_placeholder_reaches_each_that_fits(repo):
 def test_a_gap_that_may_be_anywhere_stays_with_its_folder_too(outcome):
     files = {"a/all.yaml": quota("other") + app("a", 1, "other") + app("a"), "a/more.yaml.tpl": app("b", 1, "${TEAM}")}
     assert outcome(PLAIN | files) == ([], "partial partial")
+
+
+@pytest.mark.parametrize(("hard", "expected"), [({"pods": 4}, FITS), ({"secrets": 4}, OWNED_UP)])
+def test_a_template_of_a_secret_for_any_namespace_matters_only_where_secrets_are_capped(outcome, hard, expected):
+    files = {"k8s/quota.yaml": quota(**hard), "k8s/login.yaml.j2": SECRET.replace("shop", "{{ namespace }}")}
+    assert outcome(PLAIN | files) == expected

@@ -84,6 +84,13 @@ def test_a_class_has_the_tier_that_it_is_deployed_with_or_else_written_with(budg
     assert levels(budgets(files), "storage.slow")[0] == "0"
 
 
+def test_a_class_has_the_tier_of_its_own_cluster(budgets):
+    files = garden(shoot(), inside=[claim("cold"), storage_class("cold", "a", type="slow")])
+    other = {"clusters/a/class.yaml": stream(storage_class("cold", "a", type="fast"))}
+    other[".quota-lint.yaml"] = files[".quota-lint.yaml"]
+    assert levels(budgets(files | other), "storage.slow")[0] == "100Gi"
+
+
 def test_a_snapshot_finds_a_claim_whose_name_ends_in_a_number(budgets):
     numbered = one("v1", "PersistentVolumeClaim", "data-1", "shop", spec=volume())
     assert levels(budgets(garden(shoot(), inside=[numbered, snapshot("data-1")])), "snapshotStorage.fast")[0] == "100Gi"

@@ -14,6 +14,7 @@ import pytest
 
 from charts import when
 from fleets import application
+from layouts import git
 from manifests import documents, manifest, quota, workload
 from quota_lint import pipeline
 from quota_lint.render.remotes import RemoteRepository
@@ -374,6 +375,48 @@ def test_a_quota_in_a_folder_beneath_its_base_is_patched(changed):
     files = overlays({}) | {"base/kustomization.yaml": "resources: [caps/quota.yaml]"}
     files["base/caps/quota.yaml"] = files.pop("base/quota.yaml")
     assert list(changed(files)) == ["prod/kustomization.yaml"]
+
+
+def test_no_patch_goes_in_another_clusters_overlay(changed):
+    files = overlays({}) | dev_with(5) | {"base/kustomization.yaml": "namespace: team\nresources: [quota.yaml]"}
+    for name in ("prod", "staging"):  # each has more parts than the base has users
+        files |= {f"{name}/{part}.yaml": SETTINGS.replace("name: a", f"name: {part}") for part in "bcd"}
+        files[f"{name}/kustomization.yaml"] = "resources: [../base, repo.yaml, b.yaml, c.yaml, d.yaml]"
+        files[f"{name}/repo.yaml"] = JOB["repo.yaml"]
+    assert sorted(changed(files)) == ["prod/kustomization.yaml", "staging/kustomization.yaml"]
+
+
+def test_no_patch_is_added_that_would_reach_a_tenant_by_the_namespace_of_its_base(declined):
+    files = {"base/quota.yaml": QUOTA, "base/kustomization.yaml": "resources: [quota.yaml]"}
+    files["other/kustomization.yaml"] = "namespace: other\nresources: [../base]"
+    assert "other/quota" in declined(JOB | files | {"kustomization.yaml": "resources: [base, other, repo.yaml]"})
+
+
+def test_no_patch_is_added_whose_target_would_match_a_renamed_copy(declined):
+    files = {"base/quota.yaml": QUOTA, "base/kustomization.yaml": "resources: [quota.yaml]"}
+    scope = "{target: {kind: ResourceQuota}, patch: '- {op: add, path: /spec/scopes, value: [Terminating]}'}"
+    files["other/kustomization.yaml"] = f"namePrefix: other-\nresources: [../base]\npatches: [{scope}]"
+    assert "where it is high enough" in declined(
+        JOB | files | {"kustomization.yaml": "resources: [base, other, repo.yaml]"}
+    )
+
+
+@needs("helm")
+def test_a_charts_value_stays_if_a_replacement_copies_its_cap_to_a_workload(declined):
+    source = "{kind: ResourceQuota, fieldPath: spec.hard.pods}"
+    targets = "[{select: {kind: Job}, fieldPaths: [spec.backoffLimit], options: {create: true}}]"
+    own = f"resources: [repo.yaml]\nreplacements: [{{source: {source}, targets: {targets}}}]"
+    files = {f"charts/{path}": text for path, text in chart("pods: {{ .Values.pods }}", "pods: 5", job="").items()}
+    files["kustomization.yaml"] = f"{own}\nhelmCharts: [{{name: app, releaseName: app}}]"
+    assert "also used for Job web" in declined(JOB | files)
+
+
+def test_no_overlay_is_edited_that_a_missing_submodule_may_include(declined, tmp_path):
+    git("init")
+    git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},team")
+    (tmp_path / "team").mkdir()
+    files = overlays({}) | dev_with(12) | {".gitmodules": '[submodule "team"]\n  path = team\n'}
+    assert "team (not read)" in declined(files)
 
 
 def test_no_patch_goes_beneath_the_one_that_sets_the_cap(changed):

@@ -24,6 +24,7 @@ from layouts import git
 from quota_lint.deploy.deployers.argo.go_templates import GoTemplates
 from quota_lint.deploy.deployers.argo.templates import fill_plain
 from quota_lint.model import limits
+from quota_lint.model.causes import Cause
 from quota_lint.render.gotemplate.values import Partial
 from quota_lint.render.helm.release import UNKNOWN
 from support import needs
@@ -129,6 +130,11 @@ def test_a_missing_key_does_not_name_a_namespace(repo):
             listing({"values": {"b": 1}}),
             False,
             "without goTemplate, Argo CD takes only text in a list's elements, and b is not",
+        ),
+        (
+            listing({"values": {"values": 1}}),
+            False,
+            "without goTemplate, Argo CD takes only text in a list's elements, and values is not",
         ),
         (
             {"matrix": {"generators": [listing({"a": "1"}), listing({"a": "2"})]}},
@@ -397,6 +403,8 @@ def test_rows_for_plain_templates(repo, generator, template, expected):
         (merge("k", listing({"k": 1, "a": "x"}), listing({"k": 1, "a": {"c": "z"}})), "{{ .a.c }}", "z"),
         (matrix(listing({"a": "x"}), listing({})), '{{ .absent | default "z" }}', "z"),
         (matrix(listing({"a": "x"}), listing({})), "{{ .absent }}", "<no value>"),
+        (matrix(listing({"a": "x"}), listing({})), '{{ index . "absent" }}', "<no value>"),
+        (in_git("directories", "web"), '{{ hasKey .path "filename" }}', "false"),
     ],
 )
 def test_rows_for_go_templates(repo, generator, template, expected):
@@ -542,6 +550,14 @@ def test_annotations_in_the_config_make_a_cluster_known(repo):
     assert landed(fleet) == {"argocd": "web", "east": "web"}
 
 
+@pytest.mark.parametrize(
+    ("key", "expected"), [("labels", []), ("annotations", []), ("variables", [Cause.UNKNOWN_CLUSTER])]
+)
+def test_a_cluster_that_the_config_describes_for_generators_need_not_be_deployed_to(repo, key, expected):
+    files = WEB | {".quota-lint.yaml": f"clusters: {{east: {{{key}: {{a: b}}}}}}"}
+    assert causes(expanded(repo, listing({}), application_spec("web"), files)) == expected
+
+
 def test_the_secrets_of_another_environment_are_not_seen(repo):
     files = {f"clusters/{name}/secret.yaml": secret(name, name, a="b") for name in ("dev", "prod")}
     files["argocd/prod/set.yaml"] = application_set([selecting(a="b")], "{{name}}", prefixed("{{name}}"))
@@ -663,6 +679,7 @@ def test_a_template_with_no_name_is_an_error_and_is_still_checked(repo):
         ([ANY], {"templatePatch": "a: b: c"}, "broken input"),
         ([listing({})], {"templatePatch": "{{name}}: a: b"}, "broken input"),
         ([listing({})], {"templatePatch": "metadata: []"}, "broken input"),
+        ([listing({})], {"templatePatch": "metadata: {name: {{tema}} }"}, "broken input"),
         ([ANY], {"templatePatch": "{{name}}\nspec: {}"}, "value kept outside git"),
     ],
 )
@@ -771,3 +788,48 @@ def test_rows_that_a_selector_drops_count_towards_the_limit_too(repo, monkeypatc
 def test_a_plain_template_that_grows_past_the_limit_is_an_error_wherever_it_is(repo):
     fleet = expanded(repo, listing({"a": "x" * 50_000}), prefixed("{{a}}" * 200))
     assert [(gap.cause, gap.notable) for gap in gaps(fleet)] == [("input past a limit", True)]
+
+
+def test_a_cluster_with_a_hidden_address_keeps_its_name_where_another_secret_has_that_name(repo):
+    files = {"clusters/dev/east.yaml": secret("east", a="b")}
+    files["clusters/prod/east.yaml"] = secret("east", "ENC[AES256_GCM,data:x]", a="b")
+    template = application_spec("web", to={"server": "{{server}}"})
+    files["argocd/prod/set.yaml"] = application_set([selecting(a="b")], "web", template)
+    assert landed(resolve(repo, WEB | files)) == {"east": "web"}
+
+
+@pytest.mark.parametrize(
+    ("generators", "name"),
+    [
+        ([listing({"server": LOCAL}), selecting(a="b")], "web"),
+        ([selecting(a="b"), listing({"server": LOCAL})], "{{ randAlpha 3 }}"),
+    ],
+)
+def test_a_stand_in_is_not_known_to_take_the_name_of_a_listed_row(repo, generators, name):
+    text = application_set(generators, name, application_spec("web", to={"server": "{{ .server }}"}), goTemplate=True)
+    fleet = resolve(repo, WEB | {"argocd/set.yaml": text})
+    assert (broken(fleet), landed(fleet)["argocd"]) == ([], "web")
+
+
+@needs("helm")
+def test_a_tag_that_is_left_in_a_set_with_an_unknown_field_does_not_reach_helm_as_text(repo):
+    fleet = expanded(repo, listing({"a": "x"}), with_values(a="{{b}}"), ECHO, shiny=1)
+    assert (causes(fleet), find(fleet, "web").spec) == (["unknown field"], {"a": UNKNOWN})
+
+
+@needs("helm")
+def test_values_that_decide_on_an_unknown_are_left_out_whole(repo):
+    template = application_spec("demo", helm={"values": "a: 1\nb: {{ if .metadata.labels.b }}2{{ end }}\na: 3"})
+    assert find(expanded(repo, ANY, template, ECHO, goTemplate=True), "web").spec == {}
+
+
+def test_a_flat_list_of_no_clusters_is_one_row(repo):
+    generator = {"clusters": selecting(a="c")["clusters"] | {"flatList": True}}
+    files = {".quota-lint.yaml": "clusters: {east: {labels: {a: b}}}"}
+    assert texts(repo, generator, "of{{ range .clusters }}-{{ .name }}{{ end }}", files, goTemplate=True) == "of"
+
+
+def test_a_cluster_that_two_lists_of_a_merge_name_is_one_row(repo):
+    generator = merge("name", {"clusters": {"values": {"a": "x"}}}, listing(EAST | {"values.a": "z"}), listing(EAST))
+    fleet = expanded(repo, generator, prefixed("{{values.a}}", to={"name": "{{name}}"}), name="{{name}}-{{values.a}}")
+    assert landed(fleet) == {"argocd (any cluster)": "x-web", "east": "z-web"}

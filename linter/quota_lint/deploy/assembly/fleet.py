@@ -77,7 +77,8 @@ def _unknown_clusters(clusters: list[Cluster], context: DeployContext) -> Iterat
     used = {settings.name for cluster in clusters if (settings := context.settings(cluster.name))}
     used |= {external.cluster for external in context.config.externals}  # such a cluster is made when they are joined
     for settings in context.config.clusters:
-        if settings.name not in used and not (settings.paths or settings.server or settings.labels):
+        is_defined = settings.paths or settings.server or settings.labels or settings.annotations
+        if settings.name not in used and not is_defined:
             names = {basename(cluster.name) for cluster in clusters}
             message = f"the config describes the cluster {settings.name}, which was not found"
             fix = respelling(settings.name, names) if names else ""

@@ -75,6 +75,11 @@ def annotated(kind, name, annotations):
         ("$$HOME $HOME$1 costs 5$", "$HOME  costs 5$"),
         ("a,b\\,c", "a,b,c"),
         ("{1,a\\,b}", [1, "a,b"]),
+        ("{1,,2}", [1, "", 2]),
+        ("{}", [""]),
+        ("\\{1}", "{1}"),
+        ("a{1}", "a{1}"),
+        ("{{ .Release.Name }}", "{{ .Release.Name }}"),
         ("true", True),
     ],
 )
@@ -137,6 +142,11 @@ def test_missing_values_files_may_be_ignored_and_an_empty_object_hides_the_text(
         ({"valueFiles": ["$values/a.yaml"]}, "no source has `ref: values`"),
         ({"fileParameters": [{"name": "a", "path": "no.txt"}]}, "there is no file demo/no.txt"),
         ({"parameters": [{"name": "a", "value": {}}]}, "value must be text, not a map"),
+        ({"parameters": [{"name": "a", "value": "{1,2"}]}, "must end with `}`"),
+        ({"parameters": [{"name": "a", "value": "{a=1"}]}, "must end with `}`"),
+        ({"parameters": [{"name": "a", "value": "{1}a"}]}, "must end with `}`"),
+        ({"valueFiles": ["$values"]}, "no source has `ref: values`"),
+        ({"valueFiles": [{"a": 1}]}, "valueFiles must be"),
     ],
 )
 def test_broken_helm_options(repo, helm, message):
@@ -641,3 +651,30 @@ def test_a_version_is_no_gap_where_no_base_has_charts(repo):
 )
 def test_a_gap_beside_objects_that_were_all_read_excuses_no_missing_request(repo, path, source):
     assert [gap.hides_defaults for gap in gaps(deploying(repo, OVERLAY, path, **source))] == [False]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"images": [{"name": "a"}]},
+        {"replicas": ["web=2"]},
+        {"patches": ["a.yaml"]},
+        {"patches": [{"patch": "a: b: c"}]},
+    ],
+)
+def test_a_malformed_entry_of_a_kustomize_option_is_broken(repo, options):
+    assert causes(deploying(repo, OVERLAY, kustomize=options)) == ["broken input"]
+
+
+@pytest.mark.parametrize("target", ["../db", "absent.yaml"])
+def test_a_directory_passes_over_a_link_that_leads_to_no_file(repo, target):
+    (repo / "web").mkdir()
+    (repo / "web/link.yaml").symlink_to(target)
+    [cluster] = deploying(repo, WEB | {"db/README.md": ""}).clusters
+    assert ([one.name for one in cluster.namespaces["shop"]], cluster.gaps) == (["web"], [])
+
+
+def test_a_chart_of_any_version_is_the_one_that_is_fetched_for_no_version(repo):
+    source = {"repoURL": "https://charts.example.invalid", "chart": "demo"}
+    any_version = messages(deploying(repo, {}, "", targetRevision="*", **source))
+    assert any_version == messages(deploying(repo, {}, "", **source)) != []

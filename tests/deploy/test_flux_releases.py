@@ -46,6 +46,7 @@ VALUES = [
     ([entry("two", "a.b"), entry("two", "a.c")], {"a": {"b": 1, "c": 1}}, {"a": {"b": 2, "c": 1}}),
     ([entry("two", "a[1]")], {"a": [0, 1]}, {"a": [0, 2]}),
     ([entry("two", "a")], {"a": [1]}, {"a": [1]}),
+    ([entry("two", "x[0]"), entry("nine")], {}, {"x": 9}),
     ([entry("nested"), entry("two", "a.b")], {}, {"a": {"b": 2, "c": 9}}),
     ([entry("half", "a")], {}, {"a": "'2"}),
     ([entry("two", "a")], {"a": {"b": 1}}, {"a": {"b": 1}}),
@@ -67,6 +68,21 @@ def test_the_order_of_values(repo, sources, inline, expected):
 def test_a_target_path_cannot_lead_through_a_single_value(repo, path, held, is_broken):
     options = {"valuesFrom": [entry("two", path)], "values": {"a": {"b": held}}}
     assert ("broken input" in causes(released(repo, more=config_map("values", "shop", **DATA), **options))) == is_broken
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("{1,,a\\,b}", [1, "", "a,b"]),
+        ("'{1,2}'", ["1", "2"]),
+        ("{1},", [1]),
+        ('\\{"a":1\\,"b":2}', '{"a":1,"b":2}'),
+        ("a: b: ${C}", "a: b: ${C}"),
+    ],
+)
+def test_the_value_for_a_target_path_is_read_as_helm_reads_a_parameter(repo, text, expected):
+    fleet = released(repo, more=config_map("values", "shop", a=text), valuesFrom=[entry("a", "x")])
+    assert find(fleet, "web").spec == {"x": expected}
 
 
 def test_a_literal_value_stays_text(repo):
@@ -230,6 +246,7 @@ def test_a_missing_values_file_is_broken_unless_it_may_be_ignored(repo):
             "values out of reach",
         ),
         (config_map("values", "shop", a="b: c: d"), entry("a"), "broken input"),
+        (config_map("values", "shop", a="{1,2"), entry("a", "x"), "broken input"),
     ],
 )
 def test_an_entry_is_broken_only_if_git_shows_all_of_it(repo, holder, source, expected):
@@ -282,3 +299,16 @@ def test_a_chart_from_a_helm_chart(repo, fields, expected):
 
 def test_a_release_that_names_no_chart_is_a_gap(repo):
     assert causes(released(repo, template={"chart": ""})) == ["remote chart"]
+
+
+def test_a_values_file_that_is_not_named_by_text_is_broken(repo):
+    assert causes(released(repo, template={"valuesFiles": [1]})) == ["broken input"]
+
+
+def test_a_quota_that_cannot_be_read_is_not_taken_to_cap_secrets(repo):
+    assert gaps(released(repo, more=manifest("v1", "ResourceQuota", "quota", "shop", spec="secrets"))) == []
+
+
+def test_another_parameter_may_follow_the_list_for_a_target_path(repo):
+    fleet = released(repo, more=config_map("values", "shop", a="{1},b=2"), valuesFrom=[entry("a", "x")])
+    assert find(fleet, "web").spec["x"] == [1]

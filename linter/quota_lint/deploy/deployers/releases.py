@@ -49,10 +49,21 @@ def values_in(holder: Map, key: str) -> Map:
     return first_map(embedded_documents(holder.text(key), origin, Dialect.KUBECTL), key, origin)
 
 
+def parameter_value(text: str, origin: Origin, is_string: bool) -> object:
+    """The value of `--set NAME=TEXT` or `--set-string`: `{a,b}` is a list, and a backslash escapes any character."""
+    items = [text]
+    if is_list := text.startswith("{") and not text.startswith("{{"):  # `{{` is a template that is filled in elsewhere
+        inner, closing, rest = text[1:].rpartition("}")
+        if not closing or (rest.strip(",") and "=" not in rest):  # another parameter may follow it
+            raise InputError("Helm takes a value that starts with `{` for a list, which must end with `}`", origin)
+        items = re.findall(r",((?:\\.|[^\\,])*)", f",{inner}", re.DOTALL)
+    plain = (re.sub(r"\\(.)", r"\1", item, flags=re.DOTALL) for item in items)
+    values = [item if is_string else typed_parameter(item) for item in plain]
+    return values if is_list else values[0]
+
+
 def typed_parameter(text: str) -> object:
-    """A value with the type that `helm --set` gives it."""
-    if text.startswith("{") and text.endswith("}") and not text.startswith("{{"):
-        return [typed_parameter(item.strip("{}")) for item in text[1:-1].split(",") if item]
+    """A single value with the type that `helm --set` gives it."""
     return int(text) if re.fullmatch(r"0|-?[1-9][0-9]{0,17}", text) else _WORDS.get(text.lower(), text)
 
 

@@ -13,7 +13,7 @@ from quota_lint.deploy.deployers.argo.hooks import synced
 from quota_lint.deploy.deployers.argo.placeholders import as_unknown, not_known
 from quota_lint.deploy.deployers.argo.revisions import checkout_of
 from quota_lint.deploy.deployers.interface import PendingRelease, Result
-from quota_lint.deploy.deployers.releases import ChartSource, typed_parameter, unread_values, values_file, values_in
+from quota_lint.deploy.deployers.releases import ChartSource, parameter_value, unread_values, values_file, values_in
 from quota_lint.deploy.discovery.conventions import release_name
 from quota_lint.deploy.repositories import Checkout
 from quota_lint.model.causes import Cause
@@ -128,7 +128,7 @@ class HelmSource:
         """The file that a path names, from the chart or another source. None, with a gap, if it is out of reach."""
         first, _, rest = reference.partition("/")
         other = self._refs.get(first)
-        if other is None and rest and re.fullmatch(r"\$(?!ARGOCD_APP_)[\w-]+", first):
+        if other is None and re.fullmatch(r"\$(?!ARGOCD_APP_)[\w-]+", first):
             raise InputError(f"no source has `ref: {first[1:]}`", origin)
         path = self._expand(reference if other is None else f"/{rest}")
         try:
@@ -181,7 +181,7 @@ class HelmSource:
         """The values of `parameters`, in Helm's order: each `--set-string` after every `--set`."""
         for parameter in sorted(self._named("parameters"), key=lambda each: each.flag("forceString")):
             text = self._expand(optional_text(parameter, "value"))
-            value = _parameter(text, str if parameter.flag("forceString") else typed_parameter)
+            value = parameter_value(text, parameter.origin("value"), parameter.flag("forceString"))
             yield set_value(parameter.text("name"), value, parameter.origin("value"))
 
     def _file_parameters(self) -> Iterator[Map]:
@@ -200,15 +200,6 @@ class HelmSource:
                 self._gaps.append(not_known("the name of this parameter", parameter.origin("name")))
             else:
                 yield parameter
-
-
-def _parameter(text: str, typed: Callable[[str], object]) -> object:
-    """The value of `--set NAME=TEXT`, in which `{a,b}` is a list and a backslash escapes any character."""
-    is_list = text.startswith("{") and text.endswith("}") and not text.startswith("{{")
-    items = re.findall(r"(?:\\.|[^\\,])+", text[1:-1], re.DOTALL) if is_list else [text]
-    plain = (re.sub(r"\\(.)", r"\1", item, flags=re.DOTALL) for item in items)
-    values = [item if item.startswith("{") else typed(item) for item in plain]
-    return values if is_list else values[0]
 
 
 def _moved(one: Object, namespace: str) -> Object:

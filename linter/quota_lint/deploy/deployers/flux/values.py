@@ -2,7 +2,7 @@
 
 from quota_lint.deploy.deployers.flux.references import referent
 from quota_lint.deploy.deployers.interface import Deployer
-from quota_lint.deploy.deployers.releases import Values, typed_parameter, unread_values, values_in
+from quota_lint.deploy.deployers.releases import Values, parameter_value, unread_values, values_in
 from quota_lint.model.errors import InputError
 from quota_lint.model.gaps import Gap
 from quota_lint.model.objects import CONFIG_MAP
@@ -30,7 +30,7 @@ def release_values(deployer: Deployer) -> Values:
         if "${" in path or not (path or is_known):
             values.gaps.append(_unread(deployer, reference, key))
         elif path:
-            value = _single(data.text(key), reference.flag("literal")) if is_known else UNKNOWN
+            value = _single(data, key, reference.flag("literal")) if is_known else UNKNOWN
             single = set_value(path, value, data.origin(key) if is_known else reference.origin("name"))
             if _leads_through_scalar(inline, single):
                 message = f"Flux cannot set {path}, because `values` has a single value on the way to it"
@@ -73,10 +73,13 @@ def _is_readable(data: Map, key: str, is_document: bool) -> bool:
     return not data.text(key).startswith("ENC[")
 
 
-def _single(text: str, is_literal: bool) -> object:
+def _single(data: Map, key: str, is_literal: bool) -> object:
+    """The value for a `targetPath`. Flux reads it as `--set` does, or as `--set-string` if it is in quotes."""
+    text = data.text(key)
     if is_literal:
         return text
-    return text.strip("\"'") if text[:1] in ("'", '"') and text.endswith(text[0]) else typed_parameter(text)
+    is_quoted = text[:1] in ("'", '"') and text.endswith(text[0])
+    return parameter_value(text.strip("\"'") if is_quoted else text, data.origin(key), is_quoted)
 
 
 def _unread(deployer: Deployer, reference: Map, key: str) -> Gap:

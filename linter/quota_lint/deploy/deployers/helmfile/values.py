@@ -104,7 +104,7 @@ class ReleaseValues:
     @staticmethod
     def _typed(key: str, text: str) -> object:
         """The value of a `set` entry. helmfile escapes braces, so they make no list."""
-        return text if key == "setString" or text.startswith("{") else typed_parameter(text)
+        return text if key == "setString" else typed_parameter(text)
 
     def _for_helm(self, values: Map, origin: Origin) -> Map:
         result: Map = self._files.unknowns.for_helm(values, origin, self.gaps)

@@ -404,7 +404,8 @@ def test_what_is_applied_with_an_entry_folder(repo, files, expected):
 
 def test_a_bootstrap_at_the_top_does_not_claim_the_clusters_beneath_it(repo):
     files = {"flux-system/sync.yaml": flux("flux-system", "./web/app", targetNamespace="shop"), ENTRY: to_shop("db")}
-    assert landed(resolve(repo, WEB_AND_DB | files)) == {repo.name: "web", "clusters/prod": "db"}
+    files["clusters/prod/more/a.yaml"] = config_map("more", "shop")
+    assert landed(resolve(repo, WEB_AND_DB | files)) == {repo.name: "web", "clusters/prod": "db more"}
 
 
 @needs("helm")
@@ -413,3 +414,33 @@ def test_a_release_in_the_entry_folder_is_installed_and_a_chart_there_is_not(rep
     files |= chart("clusters/prod/unused", web=config_map("unused", "shop"))
     files["clusters/prod/release.yaml"] = release("./clusters/prod/demo", "GitRepository", "flux-system")
     assert landed(resolve(repo, WEB_AND_DB | files))["clusters/prod"] == "db release release-web"
+
+
+def test_an_entry_file_at_the_top_is_applied_with_the_files_beside_it_only(repo):
+    files = {"sync.yaml": flux("flux-system", "./web/app", targetNamespace="shop")}
+    files |= {"beside.yaml": config_map("beside", "shop"), "more/a.yaml": config_map("more", "shop")}
+    assert landed(resolve(repo, WEB_AND_DB | files)) == {repo.name: "beside web"}
+
+
+def test_a_kustomization_that_an_overlay_in_the_entry_folder_does_not_list_is_not_in_the_cluster(repo):
+    files = {ENTRY: to_shop("web"), "clusters/prod/more/db.yaml": to_shop("db")}
+    files |= {"clusters/prod/more/kustomization.yaml": overlay("a.yaml"), "clusters/prod/more/a.yaml": app("more")}
+    assert landed(resolve(repo, WEB_AND_DB | files))["clusters/prod"] == "more web"
+
+
+def test_a_release_in_the_entry_folder_is_filled_in_by_the_kustomization_that_deploys_it(repo):
+    files = {ENTRY: flux("more", "./clusters/prod/more", postBuild={"substitute": {"TEAM": "data"}})}
+    files["clusters/prod/more/release.yaml"] = release(targetNamespace="${TEAM}")
+    assert [gap.namespaces for gap in gaps(resolve(repo, files))] == [{"data"}]
+
+
+def test_a_component_that_is_not_named_by_text_is_broken(repo):
+    files = {ENTRY: flux("apps", "./apps", components=[{"path": "a"}]), "apps/web.yaml": app("web")}
+    assert causes(resolve(repo, files)) == ["broken input"]
+
+
+def test_an_overlay_that_generates_objects_may_tell_flux_to_leave_all_alone(repo):
+    fields = {"configMapGenerator": [{"name": "a"}], "commonAnnotations": {"kustomize.toolkit.fluxcd.io/ssa": "Ignore"}}
+    files = {ENTRY: flux("apps", "./apps"), "apps/kustomization.yaml": overlay("web.yaml", **fields)}
+    fleet = resolve(repo, files | {"apps/web.yaml": app("web")})
+    assert (landed(fleet), causes(fleet)) == ({}, [])

@@ -3,10 +3,13 @@
 import pytest
 
 from fleets import URL, app, causes, chart, find, flux, flux_source, gaps, landed, manifest, overlay, quota, resolve
+from quota_lint.deploy.deployers.flux.artifacts import Copies
 from quota_lint.model import limits
+from quota_lint.model.errors import InputError
 from quota_lint.model.files import Role
 from quota_lint.render.remotes import RemoteRepository
 from quota_lint.render.store import Store
+from quota_lint.source.scalars import Dialect
 from support import needs, write
 
 ENTRY = "clusters/prod/apps.yaml"
@@ -255,13 +258,15 @@ def test_a_path_that_holds_only_what_is_not_fetched_is_not_missing(repo):
     assert [gap.cause for gap in own_gaps(resolve(repo, {ENTRY: entry}))] == ["other repository"]
 
 
-def test_sources_of_one_name_in_two_namespaces_are_not_mixed_up(repo):
+@pytest.mark.parametrize("is_beside_its_source", [True, False])
+def test_sources_of_one_name_in_two_namespaces_are_not_mixed_up(repo, is_beside_its_source):
     def tenant(name, start):
         include = [{"repository": {"name": "inner"}, "fromPath": start, "toPath": "all"}]
-        text = (
-            flux_source("outer", url=URL, include=include) + flux_source("inner", url=URL) + flux("a", "./all", "outer")
-        )
-        return text.replace("flux-system", name)
+        text = flux_source("outer", url=URL, include=include) + flux_source("inner", url=URL)
+        if is_beside_its_source:
+            return (text + flux("a", "./all", "outer")).replace("flux-system", name)
+        reference = {"kind": "GitRepository", "name": "outer", "namespace": name}
+        return text.replace("flux-system", name) + flux(name, "./all", sourceRef=reference)
 
     entry = flux_source("flux-system", url=URL) + tenant("one", "more") + tenant("two", "apps/deep")
     assert landed(resolve(repo, APPS | {ENTRY: entry, "more/e.yaml": app("e")}))["clusters/prod"] == "c d e"
@@ -272,12 +277,15 @@ def test_sources_that_include_each_other_stop_at_the_limit(repo, monkeypatch):
     chain = [flux_source(f"s{n}", url=URL, include=[{"repository": {"name": f"s{n + 1}"}}]) for n in range(3)]
     files = APPS | {"clusters/prod/more.yaml": "".join(chain)}
     assert causes(from_source(repo, files, include=[{"repository": {"name": "s0"}}])) == ["input past a limit"]
+    files["clusters/prod/more.yaml"] = chain[0] + flux_source("s1", url=URL)
+    assert causes(from_source(repo, files, include=[{"repository": {"name": "s0"}}])) == []
 
 
 @pytest.mark.parametrize(
     ("kind", "url", "expected"),
     [
         ("GitRepository", "${URL}", []),
+        ("GitRepository", "https://git.example.invalid/platform/${NAME}.git", []),
         ("GitRepository", "", []),
         ("OCIRepository", "oci://registry.example.invalid/manifests", []),
         ("Bucket", "", []),
@@ -307,3 +315,75 @@ def test_a_chart_in_an_artifact_is_the_outermost_one_with_the_values_that_were_c
     assert landed(chart_from_artifact(repo, files, *copies))["clusters/prod"] == "prod z"
     merged = chart_from_artifact(repo, files, copy("demo/"), copy("prod.yaml", "demo/values.yaml", strategy="Merge"))
     assert (landed(merged)["clusters/prod"], causes(merged)) == ("z", ["unsupported field"])
+
+
+def test_an_artifact_with_no_chart_is_broken(repo):
+    fleet = chart_from_artifact(repo, {"demo/values.yaml": "a: 1"}, copy("demo/"))
+    assert [gap.broken for gap in own_gaps(fleet)] == [True]
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"resources": ["../base/web.yaml"]},
+        {"patches": [{"path": "../base/web.yaml"}]},
+        {"configMapGenerator": [{"name": "a", "envs": ["../base/web.yaml"]}]},
+    ],
+)
+def test_an_overlay_cannot_use_a_file_that_was_not_copied(repo, fields):
+    files = {"apps/kustomization.yaml": overlay(**fields), "base/web.yaml": app("web")}
+    [gap] = own_gaps(from_artifact(repo, files, generator(copy("apps/")), "./apps"))
+    assert (gap.broken, gap.origin.path) == (True, "apps/kustomization.yaml")
+
+
+def test_a_generator_that_is_deployed_makes_only_what_it_says_once_it_is_patched(repo):
+    patch = {"target": {"name": "split"}, "patch": "- {op: replace, path: /spec/artifacts/0/name, value: other}"}
+    files = APPS | {"clusters/prod/kustomization.yaml": overlay("apps.yaml", patches=[patch])}
+    assert [gap.cause for gap in own_gaps(from_artifact(repo, files, generator(copy("apps/**"))))] == ["other source"]
+
+
+def test_a_source_that_states_no_namespace_includes_from_that_of_its_user(repo):
+    include = [{"repository": {"name": "inner"}, "fromPath": "apps", "toPath": "all"}]
+    outer = flux_source("outer", url=URL, include=include).replace("  namespace: flux-system\n", "")
+    other = flux_source("inner", url=URL, ignore="deep").replace("flux-system", "other")
+    entry = outer + flux_source("inner", url=URL) + other + flux("apps", "./all", "outer")
+    assert (
+        landed(resolve(repo, APPS | {ENTRY: flux_source("flux-system", url=URL) + entry}))["clusters/prod"] == "a b c d"
+    )
+
+
+DATA = {"apps/kustomization.yaml": overlay("web.yaml"), "apps/web.yaml": quota(namespace="data")}
+
+
+def test_what_is_copied_from_another_repository_is_not_what_has_that_path_here(repo):
+    theirs = {"apps/kustomization.yaml": overlay("web.yaml"), "apps/web.yaml": app("theirs")}
+    write(repo / Store(str(repo / ".store")).path(RemoteRepository(OTHER, "")), theirs)
+    sources = [{"alias": "repo", "kind": "GitRepository", "name": "other"}]
+    entry = flux_source("flux-system", url=URL) + flux_source("other", url=OTHER)
+    files = DATA | {".quota-lint.yaml": "exclude: [.store]"}
+    fleet = from_artifact(repo, files, entry + generator(copy("apps/"), sources=sources), "./apps")
+    assert (landed(fleet), list(landed(fleet, "data").values())) == ({"clusters/prod": "theirs"}, ["quota"])
+
+
+def test_a_file_that_is_copied_does_not_stand_for_the_overlay_beside_it(repo):
+    fleet = from_artifact(repo, DATA | {"apps/a.yaml": app("a")}, generator(copy("apps/a.yaml")))
+    assert (landed(fleet), list(landed(fleet, "data").values())) == ({"clusters/prod": "a"}, ["quota"])
+
+
+@pytest.mark.parametrize(
+    ("entry", "expected"),
+    [
+        (PINNED + flux("apps", "./apps", "inner"), ["other repository", "pinned revision"]),
+        (flux_source("inner", url="${URL}"), ["other source"]),
+    ],
+)
+def test_a_path_that_is_not_here_may_be_in_a_source_that_is_not_known_to_be_the_work_tree(repo, entry, expected):
+    entry += flux("more", "./absent", "inner")
+    assert sorted(gap.cause for gap in own_gaps(resolve(repo, APPS | {ENTRY: entry}))) == expected
+
+
+def test_reading_a_file_that_an_artifact_lacks_is_an_input_error():
+    with pytest.raises(InputError):
+        Copies().reader.text("absent.yaml")
+    with pytest.raises(InputError):
+        Copies().reader.documents("absent.yaml", Dialect.KUSTOMIZE)

@@ -117,6 +117,12 @@ def test_a_cluster_or_an_application_beneath_a_deployed_overlay_is_not_switched_
     assert landed(resolve(repo, files)) == {"clusters/prod": "web", folder: "db"}
 
 
+def test_an_entry_point_that_is_no_whole_cluster_switches_off_only_a_smaller_one(repo):
+    files = in_overlay("apps", app("web")) | in_overlay("apps/db", to_shop("db", "./db"))
+    files |= in_overlay("db", app("db", "")) | {"flux/apps.yaml": flux("apps", "./apps")}
+    assert landed(resolve(repo, files)) == {"flux": "web", "apps/db": "db"}
+
+
 def test_an_entry_point_that_deploys_its_own_folder_is_kept(repo):
     files = in_overlay("flux", flux("root", "./flux") + to_shop("web", "./web"))
     assert landed(resolve(repo, files | WEB)) == {"flux": "web"}

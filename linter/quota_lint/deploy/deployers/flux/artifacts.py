@@ -44,7 +44,7 @@ class _CopyTree(MemoryTree):
         return checkout.loader.reader.tree.read(original)
 
     def require_checked_out(self, path: str, origin: Origin) -> None:
-        for target, gap in self._copies.unknown if path != "." and not self.type_of(path) else ():
+        for target, gap in self._copies.unknown if not self.type_of(path) else ():
             if is_within(path, target) or is_within(target, path):
                 raise OutOfReachError(gap)
 

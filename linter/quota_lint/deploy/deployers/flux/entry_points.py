@@ -62,9 +62,10 @@ def _neighbours(context: DeployContext, explicit: dict[str, bool], own: set[Node
     found: dict[str, list[Node]] = defaultdict(list)
     for node in context.inventory.not_left_out(context.inventory.standalone):
         if node not in own and node.kind != "chart":
-            holder = next((folder for folder in lineage(folder_of(node)) if folder in explicit), None)
-            if holder and ((explicit[holder] and holder != ".") or (node.kind, folder_of(node)) == ("file", holder)):
-                found[holder].append(node)
+            for holder in filter(explicit.__contains__, lineage(folder_of(node))):
+                if (explicit[holder] and holder != ".") or (node.kind, folder_of(node)) == ("file", holder):
+                    found[holder].append(node)
+                    break
     return found
 
 

@@ -13,7 +13,7 @@ from quota_lint.model import limits
 from quota_lint.render.helm.release import UNKNOWN as UNKNOWN_VALUE
 from quota_lint.render.remotes import RemoteChart
 from quota_lint.render.store import Store
-from support import needs
+from support import needs, write
 
 pytestmark = needs("helm")
 
@@ -192,6 +192,7 @@ def test_a_state_file_from_before_version_1_is_a_template(repo, text):
         ("[]", "oci://example.com/b/web", RemoteChart("oci://example.com/b", "web", "1.10")),
         ("[{name: a, url: 'oci://example.com', oci: true}]", "a/web", RemoteChart("oci://example.com", "web", "1.10")),
         ("[]", "oci://example.com/web:2.0", RemoteChart("oci://example.com", "web", "2.0")),
+        ("[{name: a, url: example.com}]", "a/web", RemoteChart("example.com", "web", "1.10")),
     ],
 )
 def test_fetched_charts(repo, repositories, name, remote):
@@ -199,6 +200,11 @@ def test_fetched_charts(repo, repositories, name, remote):
     assert causes(resolve(repo, {"helmfile.yaml": text})) == ["remote chart"]
     put_in_store(Store(str(repo / ".store")), remote, {"templates/web.yaml": WEB, "values.yaml": "replicas: 2"})
     assert replicas(resolve(repo, {})) == 2
+
+
+def test_a_name_with_a_slash_changes_the_address_only_of_a_registry(repo):
+    (gap,) = gaps(resolve(repo, of_chart("a/b/web", "repositories: [{name: a, url: 'https://example.com'}]")))
+    assert "b/web from https://example.com " in gap.message
 
 
 def test_a_digest_wins_over_a_tag(repo):
@@ -316,6 +322,13 @@ UNKNOWN = {
     "unknown field": release("valeus: [a.yaml]"),
     "unknown field of the file": release(before="helmDefault: {wait: true}\n"),
     "unknown field of an environment": release(before="environments: {default: {valeus: [a]}}\n---\n"),
+    "unknown field of an environment that a later part adds to": release(
+        before="environments: {default: {valeus: [a]}}\n---\nenvironments: {default: {values: []}}\n---\n"
+    ),
+    "environment over that of a base": templated(
+        before='bases: [a.yaml]\nenvironments: {default: {{ exec "a" list }} }\n---\n'
+    )
+    | {"a.yaml": "environments: {default: {}}"},
     "unknown field of a nested helmfile": {
         "helmfile.yaml": "helmfiles: [{path: a.yaml, valeus: [a]}]",
         "a.yaml": RELEASE,
@@ -377,6 +390,7 @@ def of_chart(name, more=""):
         (UNKNOWN["namespace"] | CHART, False),
         (UNKNOWN["key"] | CHART, True),
         (with_values('tag: {{ env "TAG" }}') | CHART, False),
+        (with_values('a:\n{{ if env "A" }}\n  - 1\n{{ end }}') | CHART, True),
         (release("set: [{name: tag, file: /etc/tag}]") | CHART, False),
     ],
 )
@@ -672,6 +686,13 @@ MAYBE = '{{ if env "A" }}'
         (with_values(f"a: 1\n{MAYBE}\n<<: {{b: 2}}\n{{{{ end }}}}"), {"a": 1}),
         (with_values(f"a: 1\n{MAYBE}\n# later\n{{{{ end }}}}"), {"a": 1}),
         (with_values(f"a: {MAYBE}1{{{{ else }}}}1{{{{ end }}}}"), {"a": 1}),
+        (with_values(f"a: {MAYBE}1{{{{ else }}}}\n  b: 2{{{{ end }}}}"), {"a": UNKNOWN_VALUE}),
+        (with_values(f"a:\n{MAYBE}\n  text\n{{{{ end }}}}"), {"a": UNKNOWN_VALUE}),
+        (with_values(f"a:\n  b: 1\n{MAYBE}\n  b: 2\nc: 3\n{{{{ end }}}}"), {}),
+        (with_values(f"a: 1\n{MAYBE}\nb: 2\n---\n{{{{ end }}}}\nc: 3"), {}),
+        (with_values('a: 1\n{{ if "__unknown_99__" }}\n# b\n{{ end }}'), {"a": 1}),
+        (with_values('a: {{ merge (dict "b" 1) (env "A" | fromYaml) | get "c" 2 }}'), {"a": UNKNOWN_VALUE}),
+        (templated('values: [{a: 1, b: {{ env "B" }} }]'), {"a": 1, "b": UNKNOWN_VALUE}),
         (with_values('a: 1\n{{ env "KEY" }}: 2'), {"a": 1}),
         (release("secrets: [s.yaml]") | {"s.yaml": "{a: [x], sops: {version: 3}}"}, {"a": [UNKNOWN_VALUE]}),
         (release("secrets: [s.yaml]") | {"s.yaml": "{data: x, sops: {version: 3}}"}, {}),
@@ -732,3 +753,97 @@ def test_templates_and_helmfiles_may_nest_up_to_the_limit(repo, monkeypatch):
         for value, expected in ((1, ["input past a limit"]), (2, [])):
             monkeypatch.setattr(limits, limit, value)
             assert causes(resolve(repo, CHART | files)) == expected
+
+
+def test_a_state_file_from_before_version_1_is_still_a_template_after_a_plain_base(repo):
+    files = release("values: [{replicas: {{ .Values.n }} }]", before="bases: [base.yaml]\n---\n")
+    assert replicas(resolve(repo, CHART | files | {"base.yaml": "values: [{n: 2}]"})) == 2
+
+
+def test_a_release_with_no_chart_does_not_deploy_the_folder_of_its_helmfile(repo):
+    (gap,) = gaps(resolve(repo, of_chart("")))
+    assert (gap.broken, gap.message) == (True, "release web: it names no chart")
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        release("labels: {a: '{{ env `A` }}'}"),
+        templated(before=f"hooks:\n{MAYBE}\n  - {{events: [cleanup], command: echo}}\n{{{{ end }}}}\n"),
+    ],
+)
+def test_an_unknown_label_or_hook_leaves_the_release_checked(repo, files):
+    fleet = resolve(repo, CHART | files)
+    assert (replicas(fleet), "broken input" in causes(fleet)) == (1, False)
+
+
+@pytest.mark.parametrize("files", [BAD["endless"][0], release(f"values: [{'a/' * limits.PATH_LENGTH}]")])
+def test_a_template_or_a_path_may_be_past_a_limit(repo, files):
+    assert causes(resolve(repo, CHART | files)) == ["input past a limit"]
+
+
+def test_a_chart_that_was_added_to_a_folder_that_git_ignores_is_read(repo):
+    git("init", "-q")
+    write(repo, CHART | release() | {".gitignore": "charts"})
+    git("add", "--force", "charts")
+    fleet = resolve(repo, {})
+    assert (replicas(fleet), gaps(fleet)) == (1, [])
+
+
+def test_a_chart_is_checked_by_itself_where_its_helmfile_is_not_known(repo):
+    files = templated(before='{{ exec "state" list }}\n') | {"charts/web/templates/quota.yaml": quota()}
+    assert any("quota" in names for names in landed(resolve(repo, CHART | files)).values())
+
+
+def test_a_release_that_is_not_selected_is_no_gap_whether_or_not_it_is_installed(repo):
+    files = {"helmfile.yaml": "helmfiles: [{path: a.gotmpl, selectors: [name=db]}]"}
+    assert gaps(resolve(repo, CHART | files | {"a.gotmpl": RELEASE + '    installed: {{ env "ON" }}'})) == []
+
+
+def test_a_folder_of_helmfiles_that_may_be_missing_may_be_empty(repo):
+    (repo / "more").mkdir()
+    assert gaps(resolve(repo, CHART | release(before="missingFileHandler: Warn\nhelmfiles: [more]\n"))) == []
+
+
+def test_an_unknown_api_does_not_reach_helm_as_text(repo):
+    files = chart("charts/web", web=app("web", "").replace("{}", "{apis: {{ toJson .Capabilities.APIVersions }} }"))
+    apis = find(resolve(repo, files | templated('apiVersions: [a/v1, {{ env "V" }}]')), "web").spec["apis"]
+    assert ("a/v1" in apis, "unknown" in str(apis)) == (True, False)
+
+
+def test_a_gap_of_the_file_may_be_anywhere_if_any_release_has_an_unknown_namespace(repo):
+    text = RELEASE + second("b").replace("shop", '{{ env "NS" }}') + "shiny: 1"
+    found = gaps(resolve(repo, CHART | {"helmfile.yaml.gotmpl": text}))
+    assert [gap.everywhere for gap in found if gap.cause == "unknown field"] == [True]
+
+
+def test_a_patch_is_not_blamed_where_its_chart_is_not_fetched(repo):
+    files = of_chart("oci://example.com/web", f"    strategicMergePatches: [{json.dumps(TARGET)}]")
+    assert causes(resolve(repo, files)) == ["remote chart"]
+
+
+def test_the_prefix_of_values_files_is_not_that_of_patches(repo):
+    files = release("valuesPathPrefix: values/", "strategicMergePatches: [patch.yaml]")
+    assert replicas(resolve(repo, CHART | files | {"patch.yaml": app("web", "", replicas=7)})) == 7
+
+
+def test_a_limit_that_is_passed_before_anything_is_deployed_is_still_an_error(repo, monkeypatch):
+    monkeypatch.setattr(limits, "DEPLOYERS", 1)
+    text = "releases:\n" + second("a", "kubeContext: east") + second("b", "kubeContext: west")
+    assert causes(resolve(repo, CHART | {"helmfile.yaml": text})) == ["input past a limit"]
+
+
+def test_a_template_in_a_folder_of_manifests_is_broken_since_nothing_fills_it_in(repo):
+    files = of_chart("./plain") | {"plain/a.yaml": "{{- if .Values.on }}\n" + app("a") + "{{- end }}"}
+    assert causes(resolve(repo, files)) == ["broken input"]
+
+
+def test_a_file_of_a_repository_within_this_one_is_read(repo):
+    git("init", "-q")
+    git("init", "-q", "site")
+    assert replicas(resolve(repo, CHART | release("values: [site/a.yaml]") | {"site/a.yaml": "replicas: 2"})) == 2
+
+
+def test_a_condition_that_only_unread_values_may_set_is_not_known(repo):
+    fleet = resolve(repo, CHART | release("condition: web.enabled", before=f"values: [{{web: {{a: 1}}}}]\n{OUTSIDE}"))
+    assert (landed(fleet), causes(fleet)) == ({}, ["values out of reach"])

@@ -49,6 +49,7 @@ PLAIN = {"r": {}}
 MAP = "values: [{a: {b: text}}]\n---\n"
 TEMPLATE = "templates: {t: {values: [{a: 1}], set: [{name: b, value: 2}]}}\n"
 FALLBACK = "{mergeStrategy: fallback, values: [one.yaml, two.yaml]}"
+EARLIER = "{values: [{a: 1, m: {a: 1}}]}"
 ONE_AND_TWO = {"one": "{a: 1, b: 1}", "two": "{b: 2, c: 2}"}
 
 CASES = {
@@ -91,6 +92,24 @@ CASES = {
         action(".Values", environment(FALLBACK), **ONE_AND_TWO),
         v({"a": 1, "b": 1, "c": 2}),
     ),
+    "a strategy that is not known": (state(before=environment("{mergeStrategy: first, values: [{a: 1}]}")), REFUSED),
+    "where the first wins, a file sees those before it in its pattern": (
+        action(".Values.b", environment("{mergeStrategy: fallback, values: ['e*']}"), e1="a: 1")
+        | {"e2.gotmpl": "b: {{ .Values.a }}"},
+        v(1),
+    ),
+    "where the first wins, an earlier part wins within a map that a file has seen": (
+        action(".Values", environment(EARLIER, FALLBACK), one="{a: 2, m: {a: 2}}", two="{}"),
+        v({"a": 2, "m": {"a": 1}}),
+    ),
+    "where the first wins, a missing file and a map see nothing": (
+        action(
+            ".Values.m",
+            environment(EARLIER, "{mergeStrategy: fallback, missingFileHandler: Warn, values: [one.yaml, absent, {}]}"),
+            one="m: {a: 2}",
+        ),
+        v({"a": 2}),
+    ),
     "a base's values come first": (
         action(
             ".Values.b",
@@ -124,6 +143,10 @@ CASES = {
         ),
         v("east"),
     ),
+    "a part does not see the values of its bases": (
+        state("values: [{v: {{ .Values.a }} }]", before="bases: [one.yaml]\n", one="values: [{a: 1}]"),
+        REFUSED,
+    ),
     "a missing base": (state(before="bases: [absent.yaml]\n"), REFUSED),
     "text in place of a base's map": (
         state(before="bases: [one.yaml]\nhelmDefaults: a\n", one="helmDefaults: {wait: true}"),
@@ -153,6 +176,21 @@ CASES = {
         },
         v("r"),
     ),
+    "a name from a label that is a template too": (
+        {"helmfile.yaml": releases(names=["'{{ `r` }}'"]).replace("'{{ `r` }}'", "'{{ .Release.Labels.id }}'", 1)},
+        PLAIN,
+    ),
+    "space around a name that is a template": (
+        {"helmfile.yaml": releases().replace("name: r", "name: ' {{ `r` }} '")},
+        PLAIN,
+    ),
+    "a release switches on the later ones of its template": (
+        {
+            "helmfile.yaml": "templates: {t: {installed: false, missingFileHandler: Warn}}\n"
+            + releases("inherit: [{template: t}]", names="ab").replace("{id: a}", "{id: a}\n    installed: true")
+        },
+        {"a": {}, "b": {}},
+    ),
     "a template in a list of values": (state("valuesTemplate: [{v: ['{{ .Release.Name }}']}]"), v(["r"])),
     "no template in plain values": (state("values: [{v: '{{ .Release.Name }}'}]"), v("{{ .Release.Name }}")),
     "no template in a plain file": (state("values: [one.yaml]", one="v: '{{ nothing }}'"), v("{{ nothing }}")),
@@ -174,6 +212,8 @@ CASES = {
     "text that looks like a placeholder": (action('"__unknown_99__"'), v("__unknown_99__")),
     "a handler that is not known": (state("values: [absent.yaml]", "missingFileHandler: Ignore"), REFUSED),
     "a pattern that names two files": (state("values: ['[ot]*.yaml']", **ONE_AND_TWO), REFUSED),
+    "a pattern that climbs": (state("values: ['ch*/../one.yaml']", one="v: 1"), v(1)),
+    "a number for a file": (state("values: [1]"), REFUSED),
     "a file wins over a later value": (
         state("set: [{name: v, file: one.yaml}, {name: v, value: 2}]", "setString: [{name: v, value: 3}]", one="x"),
         v("x"),
@@ -186,6 +226,14 @@ CASES = {
     "any of two selectors": (selecting("name=a", "id!=a"), {"a": {}, "b": {}}),
     "all the terms of a selector": (selecting("namespace=shop,chart=chart,id!=a"), {"b": {}}),
     "a malformed selector": (selecting("id=a,b"), REFUSED),
+    "a malformed condition of a release that is not selected": (
+        selecting("id=a") | {"inner.yaml": releases("condition: a.b")},
+        REFUSED,
+    ),
+    "a nested helmfile fails in the default environment that it does not declare": (
+        {"helmfile.yaml": "helmfiles: [a.gotmpl]", "a.gotmpl": "environments: {prod: {}}\n---\n{{ .Values.a }}"},
+        REFUSED,
+    ),
     "selectors end at an empty list": (
         selecting("id=a") | {"inner.yaml": "helmfiles: [{path: last.yaml, selectors: []}]", "last.yaml": releases()},
         PLAIN,

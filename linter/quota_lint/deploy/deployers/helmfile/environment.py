@@ -71,10 +71,11 @@ def environment_values(
     result, gaps = _EMPTY, list[Gap]()
     for entry, origin in entries.entries():
         try:
-            seeing = templates
-            if first_wins and isinstance(entry, str) and templates.files.matching(folder, entry, origin, required):
-                result, seeing = _with_earlier_values(result, templates)
-            for layer in _layers(entry, origin, folder, seeing, required):
+            for source in _sources(entry, origin, folder, templates.files, required):
+                seeing = templates
+                if first_wins and isinstance(source, str):
+                    result, seeing = _with_earlier_values(result, templates)
+                layer = seeing.values(source, YAML) if isinstance(source, str) else source
                 result = merged_parts(layer, result) if first_wins else merge(result, layer)
                 gaps += templates.files.unknowns.gaps_in(list(layer))
         except OutOfReachError as error:
@@ -89,14 +90,15 @@ def _with_earlier_values(earlier: Map, templates: StateTemplates) -> tuple[Map, 
     return changed, templates._replace(data=Struct(templates.data, Values=seen, StateValues=seen))
 
 
-def _layers(entry: Any, origin: Origin, folder: str, templates: StateTemplates, required: bool) -> Iterator[Map]:
+def _sources(entry: Any, origin: Origin, folder: str, files: Files, required: bool) -> Iterator[Map | str]:
+    """An entry that is a map, or else each file that it names."""
     if isinstance(entry, Map):
         yield entry
         return
-    for file in templates.files.matching(folder, reference(entry, origin), origin, required):
+    for file in files.matching(folder, reference(entry, origin), origin, required):
         if file.endswith(".hcl"):
             raise OutOfReachError(unread_values(f"{file} is HCL, which is not evaluated", origin))
-        yield templates.values(file, YAML)
+        yield file
 
 
 def reference(entry: Any, origin: Origin) -> str:

@@ -150,7 +150,9 @@ class StateLoader:
         if seen.name not in spec.map("environments") and not spec.get("values"):
             return seen
         own = map_of(spec.map("environments"), seen.name, files)
-        first_wins = own.text("mergeStrategy") == "fallback"
+        if (strategy := files.unknowns.known(own.text("mergeStrategy"))) not in ("", "override", "fallback"):
+            raise InputError("mergeStrategy must be override or fallback", own.origin("mergeStrategy"))
+        first_wins = strategy == "fallback"
         values, gaps = environment_values(list_of(own, "values"), self._folder, templates, must_exist(own), first_wins)
         for entry, origin in entries_of(own, "secrets"):
             try:
@@ -203,7 +205,7 @@ def _combined_maps(key: str, old: Map, new: Map, appends: bool) -> Map:
         return combined(old, new, appends)
     result = old.fork()
     for name, value in new.items():
-        if key == "environments" and appends and isinstance(old.get(name), Map) and isinstance(value, Map | None):
+        if key == "environments" and isinstance(old.get(name), Map) and isinstance(value, Map | None):
             value = _combined_environments(old[name], new.map(name))
         result.put(name, value, new.origin(name))
     return result
@@ -212,5 +214,5 @@ def _combined_maps(key: str, old: Map, new: Map, appends: bool) -> Map:
 def _combined_environments(old: Map, new: Map) -> Map:
     result = combined(old, new)
     if result.text("mergeStrategy") == "fallback":
-        result.put("values", combined(new, old).seq("values"), result.origin("values"))
+        result.put("values", list_of(combined(new, old), "values"), result.origin("values"))
     return result

@@ -401,6 +401,13 @@ def test_no_patch_is_added_whose_target_would_match_a_renamed_copy(declined):
     )
 
 
+def test_a_cap_stays_if_a_replacement_copies_it_to_a_workload(declined):
+    source = "{kind: ResourceQuota, fieldPath: spec.hard.pods}"
+    targets = "[{select: {kind: Job}, fieldPaths: [spec.backoffLimit], options: {create: true}}]"
+    own = f"resources: [repo.yaml, quota.yaml]\nreplacements: [{{source: {source}, targets: {targets}}}]"
+    assert "also used for Job web" in declined(JOB | {"quota.yaml": QUOTA, "kustomization.yaml": own})
+
+
 @needs("helm")
 def test_a_charts_value_stays_if_a_replacement_copies_its_cap_to_a_workload(declined):
     source = "{kind: ResourceQuota, fieldPath: spec.hard.pods}"
@@ -557,6 +564,13 @@ def chart(hard, values, **templates):
 RANDOM = "apiVersion: v1\nkind: Secret\nmetadata: {name: a}\nstringData: {a: a{{ randAlphaNum 9 }}}\n"
 CHECKSUM = "apiVersion: v1\nkind: Service\nmetadata: {name: a, annotations: {sum: a{{ randAlphaNum 9 }}}}\n"
 SETTINGS = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n"
+
+
+@needs("helm")
+def test_a_chart_that_renders_at_random_does_not_hold_back_a_cap_outside_it(changed):
+    files = chart("pods: 99", "", more=SETTINGS + "data: {a: a{{ randAlphaNum 9 }}}")
+    del files["app/templates/quota.yaml"]
+    assert list(changed(files | {"quota.yaml": QUOTA}, "--no-cache")) == ["quota.yaml"]
 
 
 @needs("helm")

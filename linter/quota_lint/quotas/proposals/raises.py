@@ -194,8 +194,7 @@ class _Planner:
             objections: dict[tuple[str, str], str] = {}
             for (scope, before), budgets in zip(self._runs, self._budgets, strict=True):
                 after = self._analyse(planner.drafted(scope, (edit for change in chosen for edit in change.edits)))
-                if any(is_rendered(need.origin) for need in raised):
-                    objections.update(changed_objects(before, after))
+                objections.update(changed_objects(before, after))
                 objections.update(wrong_caps(budgets, self._budgets_of(scope, after), wanted, free))
             return objections
 

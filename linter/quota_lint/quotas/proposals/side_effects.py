@@ -38,7 +38,7 @@ def wrong_caps(
 
 
 def changed_objects(before: Analysis, after: Analysis) -> Iterator[tuple[Address, str]]:
-    """The workloads, and what charts render, that differ. A chart's value may be used for more than its quota."""
+    """The workloads, and what charts render, that differ. A chart or a replacement may put a cap to more use."""
     old, new = _compared(before), _compared(after)
     for key in sorted(old.keys() | new.keys()):
         if key not in old or key not in new or (old[key] is not new[key] and _content(old[key]) != _content(new[key])):

@@ -319,6 +319,8 @@ UNKNOWN = {
     "post-renderer": release("postRenderer: ./touch"),
     "arguments": release(before="helmDefaults: {args: [--set=replicas=9]}\n"),
     "hook that deploys": release("hooks: [{events: [postsync], command: kubectl, args: [apply, -f, a]}]"),
+    "hook in a branch": templated("hooks:", '{{ if env "A" }}', "- {command: kubectl, args: [apply]}", "{{ end }}"),
+    "whole list of hooks": templated(before='hooks: {{ exec "hooks" list }}\n'),
     "unknown field": release("valeus: [a.yaml]"),
     "unknown field of the file": release(before="helmDefault: {wait: true}\n"),
     "unknown field of an environment": release(before="environments: {default: {valeus: [a]}}\n---\n"),
@@ -370,6 +372,17 @@ def test_what_cannot_be_known_makes_the_namespace_partial(cli, findings, tmp_pat
     assert states(cli) == {"shop": "partial"}
     assert "__unknown" not in cli("coverage", "--files").out + cli().out
     assert not (tmp_path / "ran").exists()
+
+
+def test_a_hook_in_a_branch_that_deploys_nothing_leaves_the_namespace_full(cli, findings):
+    assert findings(REPO | templated("hooks:", '{{ if env "A" }}', "- {command: echo}", "{{ end }}")) == []
+    assert states(cli) == {"shop": "full"}
+
+
+@pytest.mark.parametrize("files", [release("hooks: [kubectl apply]"), release(before="hooks: [kubectl apply]\n")])
+def test_a_hook_that_is_no_map_is_refused(findings, files):
+    [finding] = findings(REPO | files)
+    assert (finding["rule"], "each entry of hooks must be a map" in finding["message"]) == ("unreadable-input", True)
 
 
 def of_chart(name, more=""):

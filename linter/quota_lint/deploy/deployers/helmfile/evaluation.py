@@ -128,7 +128,8 @@ class Evaluation:
             state = state._replace(spec=combined(nesting.inherited, state.spec))
         spec, templates = state.spec, state.environment.templates(self.files)
         self._gaps += [self._unread(OutOfReachError(gap), state.path) for gap in state.unread]
-        unfollowed, first = [*STATE.gaps(spec, state.path), *deploying_hooks(spec)], len(self._namespaces)
+        unfollowed = [*STATE.gaps(spec, state.path), *deploying_hooks(spec, self.files.unknowns)]
+        first = len(self._namespaces)
         if isinstance(own := spec.map("environments").get(self._environment), Map):
             unfollowed += ENVIRONMENT.gaps(own, state.path, f"environments.{self._environment}.")
         for key, follow in (("helmfiles", self._nested), ("releases", self._release)):

@@ -12,7 +12,7 @@ from quota_lint.deploy.deployers.helmfile.schema import RELEASE
 from quota_lint.deploy.deployers.helmfile.specs import for_release, text_of, with_values
 from quota_lint.deploy.deployers.helmfile.state import StateFile, entries_of, list_of, map_of
 from quota_lint.deploy.deployers.helmfile.templates import StateTemplates
-from quota_lint.deploy.deployers.helmfile.unknowns import PLACEHOLDER
+from quota_lint.deploy.deployers.helmfile.unknowns import PLACEHOLDER, Unknowns
 from quota_lint.deploy.deployers.helmfile.values import ReleaseValues
 from quota_lint.deploy.deployers.interface import Applied, PendingRelease, Result, gap_for
 from quota_lint.deploy.loading import Loader
@@ -144,7 +144,7 @@ class HelmfileRelease:
             for argument, origin in entries_of(self._defaults, key):
                 if flag := _FLAGS_THAT_MATTER.search(str(argument)):
                     yield Gap(Cause.UNSUPPORTED_FIELD, f"helmDefaults.{key} gives Helm {flag[1]}", origin)
-        yield from deploying_hooks(spec)
+        yield from deploying_hooks(spec, self._unknowns)
 
 
 def placed(gap: Gap) -> Gap:
@@ -159,10 +159,13 @@ def _with_own_fix(gap: Gap) -> Gap:
     return gap._replace(fix=UNREAD_FIX) if gap.cause is Cause.UNREAD_VALUES else gap
 
 
-def deploying_hooks(holder: Map) -> Iterator[Gap]:
-    """A gap for each hook whose command seems to make objects of its own."""
+def deploying_hooks(holder: Map, unknowns: Unknowns) -> Iterator[Gap]:
+    """A gap for each hook whose command seems to make objects of its own, also one that a template may leave out."""
     for hook, origin in entries_of(holder, "hooks"):
-        if isinstance(hook, Map) and _DEPLOYS.search(f"{hook.get('command')} {hook.get('args')}"):
+        if not (isinstance(hook, Map | None) or any(unknowns.gaps_in(hook))):
+            raise InputError("each entry of hooks must be a map", origin)
+        text = f"{hook.get('command')} {hook.get('args')}" if isinstance(hook, Map) else unknowns.branches(hook)
+        if hook and (text is None or _DEPLOYS.search(text)):
             message = "this hook may deploy objects, and it is not run"
             yield Gap(Cause.HELMFILE_HOOK, message, origin, hides_defaults=False)
 

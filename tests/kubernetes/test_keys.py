@@ -217,3 +217,33 @@ def test_the_index_of_slips_finds_what_comparing_every_pair_finds():
     known = ["standard-rwo", "gold", "gp3", "x" * 70 + "-premium"]
     names = ["standrad-rwo", "standardrwo", "Gold", "golld", "gld", "gp2", "silver", "x" * 69 + "-premium"]
     assert closest_of_each(names, known) == {name: closest(name, known) for name in names}
+
+
+def test_only_a_service_is_charged_ports_and_only_a_resource_claim_devices(budgets):
+    spec = {"type": "NodePort", "ports": [{}], "devices": {"requests": [{"deviceClassName": "gpu"}]}}
+    hard = {"count/farms.example.com": 9, "services.nodeports": 9, "gpu.deviceclass.resource.k8s.io/devices": 9}
+    (budget,) = budgets(documents(quota(hard), manifest("example.com/v1", "Farm", "a", spec=spec)))
+    assert [each["each"] for each in budget["consumers"]] == [{"count/farms.example.com": "1"}]
+
+
+def test_a_service_that_takes_no_node_port_is_no_consumer_of_them(budgets):
+    specs = {"a": {"ports": [{}]}, "b": {"type": "LoadBalancer", "ports": [{}], "allocateLoadBalancerNodePorts": False}}
+    services = (manifest("v1", "Service", name, spec=spec) for name, spec in specs.items())
+    assert budgets(documents(quota({"services.nodeports": 9}), *services))[0]["consumers"] == []
+
+
+@pytest.mark.parametrize(("key", "state"), [("services", "full"), ("services.nodeports", "partial")])
+def test_ports_that_are_not_known_matter_only_to_a_cap_on_them(cli, key, state):
+    files = documents(quota({key: 9}), manifest("v1", "Service", "a", spec={"type": "NodePort", "ports": "${PORTS}"}))
+    assert [row["state"] for row in cli("--format", "json", files=files).json["coverage"]] == [state]
+
+
+@pytest.mark.parametrize(
+    ("caps", "rule", "fix"),
+    [
+        (quota({"requests.cpus": 9}), "invalid-quota", "write requests.cpu"),
+        (quota({"requests.nvidia.com/gpus": 9}, scopes=["VolumeAttributesClass"]), "ineffective-quota-key", "remove"),
+    ],
+)
+def test_a_misspelt_key_that_is_refused_or_out_of_scope_is_reported_once(findings, caps, rule, fix):
+    assert [(each["rule"], fix in each["fix"]) for each in findings(documents(caps, workload()))] == [(rule, True)]

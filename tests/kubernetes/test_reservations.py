@@ -2,7 +2,7 @@
 
 import pytest
 
-from manifests import documents, quota, workload
+from manifests import documents, manifest, quota, workload
 
 
 def repository(*reservations):
@@ -43,3 +43,27 @@ def test_which_quotas_keep_the_room(budgets, findings, where, kept):
 def test_room_that_no_quota_keeps_is_reported(findings, reservation, said, fix):
     (found,) = findings(repository(f"{{{reservation}}}"))
     assert (said in found["message"], fix in found["fix"]) == (True, True)
+
+
+def shared(*names):
+    term = {"key": "kubernetes.io/metadata.name", "operator": "In", "values": list(names)}
+    spec = {"selector": {"labels": {"matchExpressions": [term]}}, "quota": {"hard": {"cpu": 9}}}
+    return manifest("quota.openshift.io/v1", "ClusterResourceQuota", "-".join(names), {"namespace": None}, spec=spec)
+
+
+@pytest.mark.parametrize(
+    "objects",
+    [
+        [quota({"cpu": 9}), quota({"cpu": 9}, "scoped", scopes=["NotTerminating"])],
+        [
+            quota({"cpu": 9}, scopes=["Terminating"]),
+            manifest("kairon.zyvor.dev/v1", "MachineQuota", "vms", spec={"maxMachines": 3}),
+        ],
+        [shared("a", "team"), shared("b", "team"), *(manifest("v1", "Namespace", name) for name in "ab")],
+    ],
+    ids=["a scope", "another system", "overlapping quotas"],
+)
+def test_a_clusters_demand_has_each_pod_and_the_reserved_room_once(findings, objects):
+    policy = "id: mine\nseverity: error\nsummary: Too much.\ntarget: cluster\nassert: steady['requests.cpu'] == 3"
+    config = "{policies: [mine.yaml], reserved: [{namespace: team, amounts: {cpu: 2}}]}"
+    assert findings(documents(workload(), *objects) | {"mine.yaml": policy, ".quota-lint.yaml": config}) == []

@@ -109,6 +109,7 @@ BOUNDS = [
     (limit_range(type=CLAIM, max={"storage": "2Gi"}), pod(), None),
     (ratio(2, CLAIM, max={"storage": "2Gi"}), claim("1Gi"), None),
     (limit_range(min={"cpu": 1}), claim("1Gi"), None),
+    (limit_range(type="openshift.io/Image", max={"storage": "1Gi"}), claim("2Gi"), None),
     (limit_range(type="Pod", min={"cpu": 2}), pod(cpu(1)), "has requests.cpu 1, below the minimum of 2"),
     (limit_range(type="Pod", max={"cpu": 1}), pod(cpu(1, 2)), "has limits.cpu 2, above the maximum of 1"),
     (limit_range(type="Pod", max={"cpu": 1}), pod(resources=cpu(limits=2)), "above the maximum of 1"),
@@ -201,3 +202,32 @@ def test_pod_level_requests_alone_leave_the_others_to_the_containers(budgets):
     subject = pod({"requests": {"memory": "1Gi"}}, {}, resources=cpu(1))
     (budget,) = budgets(documents(quota({"memory": "9Gi"}), limit_range(defaultRequest={"memory": "1Gi"}), subject))
     assert budget["keys"]["memory"]["steady"] == "2Gi"
+
+
+@pytest.mark.parametrize(
+    ("objects", "line"),
+    [
+        ([limit_range(type="Pod", max={"cpu": 3}), pod(cpu(limits=1), cpu(limits=3), cpu(limits=2))], "cpu: 3"),
+        ([ratio(2, default={"cpu": 4}, defaultRequest={"cpu": 1}), pod()], "cpu: 1"),
+        ([limit_range(min={"cpu": 2}, default={"cpu": 3}, max={"cpu": 1})], "cpu: 2"),
+        ([limit_range(defaultRequest={GPU: 1}), pod()], f"{GPU}: 1"),
+        ([limit_range(default={GPU: "500m"}, defaultRequest={GPU: 0.5}), pod()], f"{GPU}: 500m"),
+        ([claim("0Gi")], "storage: 0Gi"),
+    ],
+)
+def test_the_value_that_a_refusal_is_blamed_on(findings, objects, line):
+    files = documents(*objects)
+    (found,) = findings(files)
+    assert files["repo.yaml"].splitlines()[found["line"] - 1].strip() == line
+
+
+def test_a_limit_that_is_not_allowed_at_pod_level_implies_no_request_but_waives_the_mandatory_keys(findings, budgets):
+    files = documents(quota({"cpu": 9}), pod(resources={"limits": {"ephemeral-storage": "1Gi"}}))
+    assert rules(findings(files)) == ["invalid-resources"]
+    assert "requests.ephemeral-storage" not in budgets(files)[0]["keys"]
+
+
+def test_a_misspelt_type_is_corrected_on_its_own_line_alone(cli):
+    files = documents(limit_range(type="Containr", min={"cpu": 2}, max={"cpu": 1}))
+    out = cli("--fix", files=files).out
+    assert (out.count("Containr"), "declined" in out) == (1, False)

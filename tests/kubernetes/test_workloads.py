@@ -1,5 +1,6 @@
 import pytest
 
+from layouts import git
 from manifests import (
     autoscaler,
     claim_spec,
@@ -176,3 +177,26 @@ def test_a_stateful_set_adopts_the_claims_that_exist(budgets, names, settings, w
     claims = [manifest("v1", "PersistentVolumeClaim", name, spec=claim_spec("5Gi")) for name in names]
     (budget,) = budgets(documents(workload("StatefulSet", volumeClaimTemplates=templates, **settings), scaler, *claims))
     assert levels(budget, "requests.storage")[:2] == wanted
+
+
+def test_the_parts_of_a_pod_include_its_own_resources_and_its_overhead(budgets):
+    runtime = manifest("node.k8s.io/v1", "RuntimeClass", "kata", overhead={"podFixed": {"cpu": 1, "memory": "1Gi"}})
+    pod = template(container(), resources={"limits": {"cpu": 2}}, runtimeClassName="kata")
+    (budget,) = budgets(documents(runtime, workload(pod=pod)))
+    assert {part["name"]: part["each"] for part in budget["consumers"][0]["parts"]} == {
+        "pod level": {"requests.cpu": "2", "limits.cpu": "2"},
+        "overhead": {"requests.cpu": "1", "requests.memory": "1Gi", "limits.cpu": "1"},
+    }
+
+
+def test_a_claim_that_outgrows_its_quota_is_blamed_on_its_size(cli, findings):
+    files = documents(
+        quota({"requests.storage": "5Gi"}), manifest("v1", "PersistentVolumeClaim", "a", spec=claim_spec())
+    )
+    cli(files=files)
+    git("init")
+    git("add", ".")
+    git("commit", "-m", "Start")
+    text = files["repo.yaml"].replace("1Gi", "9Gi")
+    (found,) = findings({"repo.yaml": text}, "--since", "HEAD")
+    assert text.splitlines()[found["line"] - 1].strip() == "storage: 9Gi"

@@ -148,3 +148,23 @@ def test_gaps_inside_a_shoot_reach_its_account(cli, inside, extra, state, rules)
     report = cli("--format", "json", files=files).json
     assert [row["state"] for row in report["coverage"]] == [state]
     assert [each["rule"] for each in report["findings"]] == rules
+
+
+@pytest.mark.parametrize(
+    ("inside", "line"),
+    [(snapshot("gone"), '"persistentVolumeClaimName": "gone"'), (claim("archive"), '"storageClassName": "archive",')],
+)
+def test_a_note_is_on_the_name_that_is_not_known(findings, inside, line):
+    files = garden(shoot(), inside=[inside], shootLimit=1)
+    [note] = findings(files)
+    assert files[note["path"]].splitlines()[note["line"] - 1].strip() == line
+
+
+def test_a_limit_or_a_tier_that_is_not_known_hides_no_object(cli):
+    assert "Not read" not in cli("size", files=garden(shoot(), inside=[claim("archive")])).out
+
+
+def test_a_folder_that_is_only_named_like_a_shoot_is_not_charged_to_it(budgets):
+    files = garden(shoot()) | {"garden-shop/prod/kustomization.yaml": "resources: [web.yaml]"}
+    files["garden-shop/prod/web.yaml"] = stream(service(), workload("Deployment"))
+    assert levels(budgets(files), "publicLoadBalancers")[0] == "0"

@@ -48,6 +48,7 @@ def test_limits(budgets, account, changed):
         ({}, "shootLimit"),
         ({"limits": {"storagePerVolumeClass": {"fast": "1100Gi"}}}, "1100Gi"),
         ({"usageAtCreation": {"storagePerVolumeClass": {"fast": "1000Gi"}}}, "1000Gi"),
+        ({"usageAtCreation": {"storagePerVolumeClass": {"fast": "853Gi"}}}, "shootLimit"),
     ],
 )
 def test_a_shortfall_points_at_the_line_behind_the_limit(findings, account, blamed):
@@ -88,6 +89,12 @@ def test_the_emitted_request_keeps_a_pending_one_and_adds_only_what_is_known_to_
     ran = cli("size", "--emit", files=garden(BIG, pending, limits={"natGateways": 1}))
     assert YAML(typ="safe").load(ran.out) == pending
     assert "Left out: storage.fast, because" in ran.out
+
+
+def test_the_request_for_a_shoot_with_no_namespace_names_none(cli):
+    pending = request(reason="Growth", virtualIPs=9) | {"metadata": {"name": "creds-quota"}}
+    files = garden(BIG | {"metadata": {"name": "prod"}}, pending)
+    assert YAML(typ="safe").load(cli("size", "--emit", files=files).out)["metadata"] == {"name": "creds-quota"}
 
 
 def test_a_limit_that_only_osc_can_change_is_never_called_oversized(budgets):

@@ -30,6 +30,7 @@ def test_surge_table(budgets, maximum, zones, surge, by_zone, peak):
     ("fields", "peak"),
     [
         ({"updateStrategy": "AutoRollingUpdate"}, "200Gi"),
+        ({"zones": None}, "200Gi"),
         ({"updateStrategy": "AutoInPlaceUpdate"}, "150Gi"),
         ({"updateStrategy": "AutoInPlaceUpdate", "maxSurge": 2}, "250Gi"),
         ({"updateStrategy": "ManualInPlaceUpdate"}, "150Gi"),

@@ -23,6 +23,11 @@ def test_each_pod_is_charged_a_claim_from_its_template(team):
     assert team.each("Deployment web") == {"requests.cpu": "1", DEVICES: "2", CLAIMS: "1"}
 
 
+def test_devices_that_no_quota_caps_are_not_listed(team):
+    team(TEMPLATE, team.web(pod=FROM_TEMPLATE), hard=f"{CLAIMS}: 9")
+    assert team.each("Deployment web") == {"requests.cpu": "1", CLAIMS: "1"}
+
+
 def test_a_shared_claim_is_charged_once_and_not_to_its_pods(team):
     web = team.web(pod="resourceClaims: [{name: g, resourceClaimName: gpu}],")
     team(("resource.k8s.io/ResourceClaim gpu", TWO), web, hard=f"{DEVICES}: 9")

@@ -95,3 +95,34 @@ def test_an_injector_is_tried_only_on_pods_with_its_mark_and_where_its_condition
     for definition, annotations in ((always, {"other": "true"}), (SHIPPER, {"logs.example.com/ship": "false"})):
         defining(team, definition)(team.web(annotations=annotations))
         assert team.each("Deployment web") == {"requests.cpu": "1"}
+
+
+def test_the_first_of_several_paths_that_has_resources_gives_the_size(team):
+    entry = "{name: agent, resources: [$source.spec.old, $source.spec.java.resources]}"
+    source = f"{{group: opentelemetry.io, kind: Instrumentation, annotation: {JAVA}}}"
+    defining(team, f"{{name: Agent, marks: {JAVA}, injects: [{{source: {source}, containers: [{entry}]}}]}}")
+    assert (
+        team(team.web(annotations={JAVA: "a"}), instrumentation("a", 2)).each("Deployment web")["requests.cpu"] == "3"
+    )
+
+
+def test_a_container_with_no_size_anywhere_is_blamed_on_what_asks_for_it(team):
+    web = team.web(annotations={"sidecar.opentelemetry.io/inject": "true"})
+    [finding] = team(web, ("opentelemetry.io/OpenTelemetryCollector c", "mode: sidecar"), hard="cpu: 9").findings
+    assert team.line(finding) == '"sidecar.opentelemetry.io/inject": "true"'
+
+
+@pytest.mark.parametrize(
+    ("annotations", "line"),
+    [({}, '"logs.example.com/ship": "true"'), ({"logs.example.com/cpu": "1"}, '"logs.example.com/cpu": "1"')],
+)
+def test_an_amount_is_blamed_where_it_is_written_and_a_default_on_the_mark(team, annotations, line):
+    bounds = ("/LimitRange l", "limits: [{type: Container, min: {cpu: 1001m}, defaultRequest: {cpu: 2}}]")
+    pod = team.object("/Pod p", "containers: [{name: a}]", annotations={"logs.example.com/ship": "true"} | annotations)
+    assert [team.line(each) for each in defining(team, SHIPPER)(pod, bounds).findings] == [line]
+
+
+def test_a_limit_below_an_injectors_default_request_is_blamed(team):
+    limit = "vault.hashicorp.com/agent-limits-cpu"
+    findings = team(team.web(annotations={VAULT: "true", limit: "100m"})).findings
+    assert {team.line(each) for each in findings if each["rule"] == "invalid-resources"} == {f'"{limit}": "100m"'}

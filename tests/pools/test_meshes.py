@@ -80,6 +80,11 @@ def test_istios_own_settings_are_read(team):
         assert (team.each("Deployment web"), team.notes) == ({"requests.cpu": "1010m"} | kept, "")
 
 
+def test_an_injectors_config_map_with_no_values_leaves_istios_defaults(team):
+    team(team.namespace(labels=ON), team.web(), team.config_map("istio-sidecar-injector", "istio-system", config="{}"))
+    assert team.each("Deployment web")["requests.cpu"] == "1100m"
+
+
 def test_a_namespaces_label_reaches_gateway_pods(team):
     proxy = ("actions-gateway.com/EgressProxy out", "{}")
     assert team(team.namespace(labels=ON), proxy).each("EgressProxy out (proxy)")["requests.cpu"] == "110m"

@@ -410,3 +410,28 @@ def test_an_annotation_on_a_custom_resource_is_nothing_to_its_pods(team):
 def test_a_value_that_a_policy_sets_names_the_policy(team):
     [finding] = team(team.web(), assign("spec.containers[name: *].resources.limits.cpu", "500m")).findings
     assert "above its limit of 500m (from Assign a)" in finding["message"]
+
+
+@pytest.mark.parametrize(
+    "policy",
+    [
+        kyverno("patchStrategicMerge: {spec: {runtimeClassName: kata}}"),
+        assign("spec.containers[app].resources", "{}"),
+        ("kyverno.io/ClusterPolicy p", "rules: [{name: r, mutate: [a]}]", ""),
+    ],
+)
+def test_a_policy_that_is_not_evaluated_hides_no_object(team, policy):
+    assert "Not read" not in team(policy, team.web()).run("size").out
+
+
+def test_a_path_test_that_fails_leaves_the_value_undeclared(team):
+    limit = "spec.containers[name: *].resources.limits.cpu"
+    mutator = assign(limit, "2", f"pathTests: [{{subPath: '{limit}', condition: MustExist}}],")
+    assert team(team.web(), mutator, hard="limits.cpu: 9").rules == ["undeclared-quota-key"]
+
+
+@pytest.mark.parametrize("location", ["initContainers[name: *].resources", "names[name: *].resources"])
+def test_a_location_that_picks_no_item_changes_nothing_in_a_custom_resource(team, location):
+    rollout = team.web(pod="names: [a],") | {"apiVersion": "argoproj.io/v1alpha1", "kind": "Rollout"}
+    mutator = assign(f"spec.template.spec.{location}", "{}", group="argoproj.io", kind="Rollout")
+    assert team(rollout, mutator).findings == []

@@ -16,6 +16,7 @@ QUOTA = "kind: ResourceQuota, name: q, namespace: '{{request.object.metadata.nam
 THREE_PODS = f"{QUOTA}, data: {{spec: {{hard: {{pods: 3}}}}}}"
 TIER = '{{ request.object.metadata.labels."tier" || "none" }}'
 NOT_COUNTED = "generates is not counted"
+ANNOTATED = "schema: {properties: {metadata: {required: [annotations]}}}"
 
 
 def kyverno(generate=THREE_PODS, rule=NAMESPACES):
@@ -120,6 +121,11 @@ def test_defaults_that_select_no_namespace_need_no_note(team):
     assert team(policy, team.web()).findings == []
 
 
+def test_a_rule_that_generates_another_kind_is_not_evaluated(team):
+    policy = kyverno("kind: NetworkPolicy", "match: {resources: {kinds: [Namespace], selector: {matchLabels: {a: b}}}}")
+    assert (team(policy, team.web()).findings, states(team)) == ([], {"team": "full"})
+
+
 def test_a_rule_that_cannot_be_evaluated_in_one_namespace_leaves_the_others_full(team):
     policy = kyverno(rule="match: {resources: {kinds: [Namespace], selector: {matchLabels: {tier: gold}}}}")
     team(policy, team.web(), team.web("gold"), *gold_and_plain(team), hard="")
@@ -209,6 +215,7 @@ def test_a_rancher_annotation_changes_only_the_keys_of_its_project(team):
 def test_a_rancher_annotation_is_used_without_its_project(team):
     team(member(team, resourceQuota={"limit": {"pods": "5"}}), hard="")
     assert (caps(team), "may give it more caps" in team.notes) == ({"team": {"pods": "5"}}, True)
+    assert "Not read" not in team.run("size").out
 
 
 def test_ranchers_container_defaults_merge_by_key(team):
@@ -301,8 +308,8 @@ def test_when_hnc_copies_a_quota(team, mode, annotations, is_copied):
     assert ("leaf" in caps(team(config, quota, child("leaf", "top"), hard=""))) is is_copied
 
 
-def acm(outer="remediationAction: enforce,", inner="", compliance="musthave", selector="{include: ['*']}"):
-    quota = "{apiVersion: v1, kind: ResourceQuota, metadata: {name: q}, spec: {hard: {pods: 3}}}"
+def acm(outer="remediationAction: enforce,", inner="", compliance="musthave", selector="{include: ['*']}", metadata=""):
+    quota = f"{{apiVersion: v1, kind: ResourceQuota, metadata: {{{metadata} name: q}}, spec: {{hard: {{pods: 3}}}}}}"
     templates = f"object-templates: [{{complianceType: {compliance}, objectDefinition: {quota}}}]"
     policy = f"{{kind: ConfigurationPolicy, spec: {{{inner} namespaceSelector: {selector}, {templates}}}}}"
     return (
@@ -325,6 +332,7 @@ def acm(outer="remediationAction: enforce,", inner="", compliance="musthave", se
         (acm(selector="{include: ['*'], exclude: ['g*']}"), ["plain"]),
         (acm(selector="{matchExpressions: [{key: tier, operator: Exists}]}"), ["gold"]),
         (acm(selector="{}"), []),
+        (acm(metadata="namespace: plain,"), ["plain"]),
     ],
 )
 def test_what_an_acm_policy_enforces(team, policy, reached):
@@ -353,8 +361,8 @@ def test_an_acm_selector_by_label_leaves_only_a_namespace_with_no_manifest_parti
 
 
 def test_a_namespace_whose_name_is_not_known_gets_no_quota(team):
-    team(("kubeflow.org/Profile ${TEAM}", "resourceQuotaSpec: {hard: {pods: 1}}", ""), hard="")
-    assert (caps(team), NOT_COUNTED in team.notes) == ({}, True)
+    team(("kubeflow.org/Profile ${TEAM}", "resourceQuotaSpec: {hard: {pods: 1}}", ""), team.web(), hard="")
+    assert (caps(team), NOT_COUNTED in team.notes, states(team)) == ({}, True, {"team": "partial"})
 
 
 @pytest.mark.parametrize(("is_pod", "expected"), [(True, {"": {"pods": "3"}}), (False, {})])
@@ -372,3 +380,34 @@ def test_a_hierarchy_with_no_parent_does_not_undo_an_anchor(team):
     quota = ("hnc.x-k8s.io/HierarchicalResourceQuota q", "hard: {pods: 0}", "top")
     anchor = ("hnc.x-k8s.io/SubnamespaceAnchor team", "{}", "top")
     assert team(quota, anchor, child("team", "''"), team.web(), hard="").rules == ["quota-exceeded"]
+
+
+def blamed(team, target, condition):
+    """The lines that a policy of the user's objects to."""
+    policy = f"id: mine\nseverity: error\nsummary: Wrong.\n{target}\n{condition}"
+    team.files |= {".quota-lint.yaml": "policies: [mine.yaml]", "mine.yaml": policy}
+    return [team.line(each) for each in team.findings if each["rule"] == "mine"]
+
+
+def test_a_generated_quota_does_not_have_the_annotations_of_its_source(team):
+    team(team.object(*kyverno(), annotations={"owner": "ann"}), team.web(), hard="")
+    assert len(blamed(team, "target: object\nmatch: {kinds: [ResourceQuota]}", ANNOTATED)) == 1
+
+
+@pytest.mark.parametrize(
+    ("inherited", "own", "lines"),
+    [
+        ("", {}, []),
+        ("limitsCpu: 1", {}, ['"containerDefaultResourceLimit": {']),
+        ("limitsCpu: 1", {"limitsCpu": 2}, [r'"field.cattle.io/containerDefaultResourceLimit": "{\"limitsCpu\": 2}"']),
+    ],
+)
+def test_ranchers_limit_range_is_where_its_defaults_are_written(team, inherited, own, lines):
+    defaults = project(more=f"containerDefaultResourceLimit: {{{inherited}}},")
+    team(defaults, member(team, containerDefaultResourceLimit=own), hard="")
+    assert blamed(team, "target: object\nmatch: {kinds: [LimitRange]}", ANNOTATED) == lines
+
+
+def test_a_namespace_in_a_hierarchy_is_still_blamed_on_its_manifest(team):
+    team(team.namespace(), child("team", "top"), team.web())
+    assert blamed(team, "target: namespace", "assert: name != 'team'") == ['"kind": "Namespace"']

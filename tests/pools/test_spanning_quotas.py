@@ -138,6 +138,11 @@ def test_a_tenant_caps_its_namespaces(cluster, most, rules):
     assert cluster(TENANT, f"namespaceOptions: {{quota: {most}}}").rules == rules
 
 
+def test_a_tenants_namespace_is_counted_at_its_manifest(cluster):
+    linted = cluster(TENANT, "namespaceOptions: {quota: 2}")
+    assert linted.line(linted.consumers("a")["Namespace b"]) == '"kind": "Namespace"'
+
+
 def test_any_selector_of_a_global_quota_may_match(cluster):
     selectors = "[{matchLabels: {tier: gold}}, {matchLabels: {capsule.clastix.io/tenant: oil}}]"
     spec = f"{{namespaceSelectors: {selectors}, quota: {{hard: {{pods: 9}}}}}}"

@@ -133,6 +133,12 @@ def test_a_minimum_that_takes_the_limit_past_a_limit_range_is_blamed(team):
     assert finding["fix"] == "set limits.cpu to 600m or less, by changing VerticalPodAutoscaler web"
 
 
+def test_a_minimum_that_the_pod_meets_already_is_not_blamed(team):
+    bounds = ("/LimitRange l", "limits: [{type: Container, max: {cpu: 400m}}]")
+    findings = team(web(), autoscaler("minAllowed: {cpu: 100m}"), bounds).findings
+    assert [team.line(each) for each in findings] == ['"cpu": "500m"']
+
+
 @pytest.mark.parametrize(("cap", "amount"), [("900m", "1"), ("2", "5")])
 def test_a_sizing_finding_names_the_autoscaler(team, cap, amount):
     ran = team(web(), autoscaler(BOUNDS), hard=f"limits.cpu: {cap}").run()

@@ -102,7 +102,7 @@ def test_docker_in_docker_is_offered_no_cpu_limit(emit):
 
 
 def test_a_cap_that_is_filled_in_elsewhere_stays(emit):
-    caps = {"pods": "${PODS}", "secrets": "${SECRETS}"}
+    caps = {"pods": "${PODS}", "secrets": "${SECRETS}", "requests.memory": "${MEMORY}"}
     assert hard(emit(quota(caps), workload("Job"))) == caps | {"requests.cpu": "1"}
 
 
@@ -194,6 +194,23 @@ def test_a_class_is_capped_only_if_every_claim_names_one(emit):
     out = emit(named, manifest("v1", "PersistentVolumeClaim", "b", spec=claim_spec()))
     assert hard(out) == {"persistentvolumeclaims": "2", "requests.storage": "2Gi"}
     assert "names no storage class" in prose(out)
+
+
+def test_a_claim_outside_a_quotas_scope_need_name_no_class(emit):
+    gold = claim_spec(storageClassName="ssd", volumeAttributesClassName="gold")
+    claims = [
+        manifest("v1", "PersistentVolumeClaim", name, spec=spec) for name, spec in (("a", gold), ("b", claim_spec()))
+    ]
+    out = emit(quota({"requests.storage": "9Gi"}, scopes=["VolumeAttributesClass"]), *claims)
+    assert "ssd.storageclass.storage.k8s.io/requests.storage" in hard(out)
+
+
+def test_a_variable_that_is_filled_with_no_quantity_is_not_kept(emit):
+    spec = {"path": "./app", "sourceRef": {"kind": "GitRepository", "name": "flux-system"}}
+    spec["postBuild"] = {"substitute": {"OTHER": "1"}}
+    app = documents(quota({"pods": "${PODS:=lots}"}), workload("Job"))["repo.yaml"]
+    deployer = documents(manifest("kustomize.toolkit.fluxcd.io/v1", "Kustomization", "app", spec=spec))["repo.yaml"]
+    assert hard(emit(files={"app/all.yaml": app, "prod/app.yaml": deployer}))["pods"] == "1"
 
 
 def test_a_scoped_quota_keeps_its_scopes_and_is_sized_for_its_own_pods(emit):
@@ -371,7 +388,7 @@ def test_what_is_emitted_lints_clean(emit, findings, workloads, quotas, extras, 
 def test_the_new_quota_keeps_the_labels_and_annotations_of_the_old(emit):
     kept = {"labels": {"example.com/tier": "1", "empty": ""}, "annotations": {"why": 'a "b"\n#c', "on": "true"}}
     old = quota({"limits.memory": "1Gi"})
-    old["metadata"] |= kept | {"annotations": kept["annotations"] | {LAST_APPLIED: "{}"}}
+    old["metadata"] |= kept | {"annotations": kept["annotations"] | {LAST_APPLIED: "{}", "unset": None}}
     text = emit(old, workload())
     assert parsed(text)[0]["metadata"] == old["metadata"] | kept
     assert set(parsed(offered(text))[0]["metadata"]) == {"name", "namespace"}

@@ -9,13 +9,15 @@ import signal
 import sys
 import threading
 from contextlib import suppress
+from textwrap import indent
 
 import pytest
 
 from charts import when
 from fleets import application
+from gardens import garden, pool, shoot
 from layouts import git
-from manifests import documents, manifest, quota, workload
+from manifests import container, documents, manifest, quota, template, workload
 from quota_lint import pipeline
 from quota_lint.render.remotes import RemoteRepository
 from quota_lint.render.store import Store
@@ -93,6 +95,13 @@ def test_kairon_strings_stay_strings(cli, tmp_path):
     cli("size", "--write", "--headroom", "10", files=files)
     assert (tmp_path / "quota.yaml").read_text().endswith('{maxMachines: 4, maxTotalCpu: "4", maxTotalMemory: 3584Mi}')
     assert cli().code == 0
+
+
+@pytest.mark.parametrize(("key", "amount", "written"), [("memory", "1Pi", "1048576Gi"), ("cpu", "2P", f"2{'0' * 15}")])
+def test_a_cap_is_written_in_no_unit_above_those_that_kairon_reads(changed, key, amount, written):
+    job = workload("Job", pod=template(container(requests={key: amount})))
+    files = documents(job) | {"quota.yaml": QUOTA.replace("pods: 5", f"{key}: '5'")}
+    assert changed(files)["quota.yaml"].endswith(f"{key}: '{written}'\n")
 
 
 def test_the_lint_passes_afterwards_and_a_second_run_changes_nothing(cli, tmp_path):
@@ -210,6 +219,11 @@ def test_an_uncounted_overlay_does_not_hold_back_another_overlays_patch(cli, cas
     assert cli("size", "--write", files=files).out.startswith("raised: pods from 7 to 12")
 
 
+def test_an_excluded_base_is_no_other_user_of_its_own_line(changed):
+    files = overlays({}) | dev_with(20) | {".quota-lint.yaml": "exclude: [base/kustomization.yaml]"}
+    assert list(changed(files)) == ["base/quota.yaml"]
+
+
 def flux_clusters(dev_path="./app", **dev):
     files = {"app/quota.yaml": QUOTA, "app/job.yaml": JOB["repo.yaml"]}
     for name, spec in (("prod", {"path": "./app"}), ("dev", {"path": dev_path, **dev})):
@@ -227,6 +241,20 @@ def flux_clusters(dev_path="./app", **dev):
 def test_a_flux_kustomization_is_patched_where_an_uncounted_one_may_share_the_line(changed, files):
     path, patch = "clusters/prod/app.yaml", PATCH.replace("\n", "\n  ")
     assert changed(files) == {path: f"{files[path]}  patches:{patch}\n"}
+
+
+def test_a_flux_kustomization_is_patched_where_an_overlay_without_workloads_shares_its_path(changed):
+    files = overlays({}) | {"clusters/prod/job.yaml": JOB["repo.yaml"]}
+    files["clusters/prod/app.yaml"] = flux_clusters("./base")["clusters/dev/app.yaml"]
+    del files["prod/kustomization.yaml"], files["prod/repo.yaml"]
+    assert list(changed(files)) == ["clusters/prod/app.yaml"]
+
+
+def test_an_overlay_is_patched_though_flux_gives_the_quota_its_namespace(changed):
+    files = overlays({}) | dev_with(5)
+    for name in ("prod", "dev"):
+        files[f"clusters/{name}/app.yaml"] = flux_clusters(f"./{name}", targetNamespace="a")["clusters/dev/app.yaml"]
+    assert list(changed(files)) == ["prod/kustomization.yaml"]
 
 
 def test_an_uncounted_deployer_of_another_path_holds_nothing_back(changed):
@@ -392,6 +420,14 @@ def test_no_patch_is_added_that_would_reach_a_tenant_by_the_namespace_of_its_bas
     assert "other/quota" in declined(JOB | files | {"kustomization.yaml": "resources: [base, other, repo.yaml]"})
 
 
+def test_a_tenant_that_is_also_the_base_of_another_is_patched_above_them_both(changed):
+    files = {"base/quota.yaml": QUOTA.replace(", namespace: team", "")}
+    files["base/kustomization.yaml"] = "namespace: team\nresources: [quota.yaml]"
+    files["other/kustomization.yaml"] = "namespace: other\nresources: [../base]"
+    files["kustomization.yaml"] = "resources: [base, other, repo.yaml]"
+    assert list(changed(JOB | files)) == ["kustomization.yaml"]
+
+
 def test_no_patch_is_added_whose_target_would_match_a_renamed_copy(declined):
     files = {"base/quota.yaml": QUOTA, "base/kustomization.yaml": "resources: [quota.yaml]"}
     scope = "{target: {kind: ResourceQuota}, patch: '- {op: add, path: /spec/scopes, value: [Terminating]}'}"
@@ -497,6 +533,12 @@ def test_an_example_quota_is_raised_for_the_workloads_on_the_command_line(change
     assert list(changed(JOB | {"examples/quota.yaml": QUOTA}, "examples", "repo.yaml")) == ["examples/quota.yaml"]
 
 
+@pytest.mark.parametrize("path", ["quotas", "quotas/quota.yaml"])
+def test_a_quota_with_no_workloads_is_raised_whether_its_folder_or_its_file_is_named(changed, path):
+    files = {"quotas/quota.yaml": QUOTA, "examples/job.yaml": JOB["repo.yaml"]}
+    assert list(changed(files, path, "examples")) == ["quotas/quota.yaml"]
+
+
 def test_a_quota_on_the_command_line_that_its_own_workloads_are_content_with_stays(declined):
     files = {
         "quotas/quota.yaml": QUOTA,
@@ -513,6 +555,41 @@ def test_a_patch_that_another_namespace_shares_is_followed_by_one_that_names_the
     assert changed(files) == {"kustomization.yaml": patch.replace("\nresources", f"{added}\nresources")}
 
 
+def test_a_base_that_another_cluster_uses_gets_no_patch_for_one_of_its_namespaces(changed):
+    patch = PATCHES["inline"]["kustomization.yaml"] + "resources: [quota.yaml, other.yaml]"
+    files = overlays({}) | {"base/other.yaml": QUOTA.replace("team", "other"), "base/kustomization.yaml": patch}
+    assert list(changed(files | dev_with(5))) == ["prod/kustomization.yaml"]
+
+
+def test_a_tenants_number_of_namespaces_is_not_patched(declined):
+    most = tenant().replace("spec:\n", "spec:\n  namespaceOptions: {quota: 1}\n")
+    files = overlays({}) | {"base/quota.yaml": most}
+    files["prod/repo.yaml"] = tenant("a", "b").partition("---\n")[2]
+    files |= {"dev/kustomization.yaml": "resources: [../base, a.yaml]", "dev/a.yaml": tenant("a").partition("---\n")[2]}
+    assert "where it is high enough" in declined(files)
+
+
+def test_a_flux_kustomization_in_a_list_is_not_patched(declined):
+    files = flux_clusters() | {".quota-lint.yaml": "exclude: [clusters/dev/]"}
+    item = files["clusters/prod/app.yaml"].replace("\n", "\n  ")
+    files["clusters/prod/app.yaml"] = f"apiVersion: v1\nkind: List\nitems:\n- {item}"
+    assert "(excluded)" in declined(files)
+
+
+def test_a_patch_is_added_beside_a_quota_from_another_checkout(changed, tmp_path_factory):
+    other = write(
+        tmp_path_factory.mktemp("platform"),
+        {"quota.yaml": QUOTA.replace("name: quota", "name: all").replace("5", "99")},
+    )
+    assert list(changed(overlays({}) | dev_with(5), f"--with={other}")) == ["prod/kustomization.yaml"]
+
+
+def test_each_short_limit_that_follows_from_one_line_is_declined(cli):
+    files = garden(shoot(workers=[pool(maximum=40)]), shootLimit=1, usedElsewhere={"natGateways": 9})
+    changes = cli("size", "--write", "--format", "json", files=files).json["changes"]
+    assert [each["key"] for each in changes] == ["natGateways", "storage.fast"]
+
+
 @pytest.mark.parametrize(
     ("spec", "reason"),
     [
@@ -522,6 +599,7 @@ def test_a_patch_that_another_namespace_shares_is_followed_by_one_that_names_the
         ("spec:\n  hard:\n    pods:\n", "not plain"),
         ('spec: {hard: {pods: "\\x35"}}', "not plain"),
         ("# \u2028\nspec: {hard: {pods: 5}}", "line separator"),
+        ("# \u2028\u2028\u2028\nspec: {hard: {pods: 5}}", "line separator"),
     ],
 )
 def test_values_that_cannot_be_edited_safely(declined, spec, reason):
@@ -538,19 +616,26 @@ def test_standard_input(declined):
     assert "standard input" in declined({}, "-", stdin=f"{QUOTA}---\n{JOB['repo.yaml']}")
 
 
+def test_a_cap_in_a_file_is_raised_for_workloads_on_standard_input(cli, tmp_path):
+    cli("size", "--write", "quota.yaml", "-", files={"quota.yaml": QUOTA}, stdin=JOB["repo.yaml"])
+    assert (tmp_path / "quota.yaml").read_text() == QUOTA.replace("5", "12")
+
+
 def test_osc(declined, tmp_path):
     copy_repo(ROOT / "fixtures/guides/osc-no-room-for-node-update", tmp_path)
     limits = "osc: {accounts: [{bindings: [garden-shop/region-creds], limits: {storagePerVolumeClass: {fast: 1Ti}}}]}"
     assert "only OSC" in declined({".quota-lint.yaml": limits})
 
 
-@pytest.mark.parametrize("value", ["${PODS}", "${OTHER:=5}"])
-def test_a_flux_variable(declined, value):
+@pytest.mark.parametrize(("value", "path"), [("${PODS}", "prod/app.yaml"), ("${OTHER:=5}", "app/quota.yaml")])
+def test_a_flux_variable(declined, cli, value, path):
     spec = {"path": "./app", "sourceRef": {"kind": "GitRepository", "name": "flux-system"}}
     spec["postBuild"] = {"substitute": {"PODS": "5"}}
     deployer = documents(manifest("kustomize.toolkit.fluxcd.io/v1", "Kustomization", "app", spec=spec))["repo.yaml"]
     files = {"app/quota.yaml": QUOTA.replace("5", value), "app/job.yaml": JOB["repo.yaml"], "prod/app.yaml": deployer}
     assert "variable" in declined(files)
+    [change] = cli("size", "--write", "--format", "json").json["changes"]
+    assert (change["path"], change["from"]) == (path, "5")
 
 
 def chart(hard, values, **templates):
@@ -807,9 +892,10 @@ def test_the_comments_from_emit_are_brought_up_to_date(cli, tmp_path):
     ]
 
 
-def test_a_comment_that_says_ceiling_is_brought_up_to_date_too(cli, tmp_path):
-    cli("size", "--write", files=JOB | {"quota.yaml": QUOTA.replace("5", "5   # ceiling 4")})
-    assert "12  # 12 at full scale\n" in (tmp_path / "quota.yaml").read_text()
+@pytest.mark.parametrize("end", ["\n", ""])
+def test_a_comment_that_says_ceiling_is_brought_up_to_date_too(cli, tmp_path, end):
+    cli("size", "--write", files=JOB | {"quota.yaml": QUOTA.replace("5\n", f"5   # ceiling 4{end}")})
+    assert (tmp_path / "quota.yaml").read_text().endswith(f"12  # 12 at full scale{end}")
 
 
 def test_a_comment_that_is_still_true_stays(cli, tmp_path):
@@ -829,3 +915,20 @@ def test_no_comment_is_touched_in_a_base_that_only_a_patch_raises(changed):
     base = {"base/quota.yaml": QUOTA + "    cpu: 99  # 1 at full scale\n"}
     assert list(changed(overlays({}) | dev_with(5) | base)) == ["prod/kustomization.yaml"]
     assert list(changed(overlays(PATCHES["file"]) | dev_with(5) | base)) == ["prod/patch.yaml"]
+
+
+def test_no_comment_is_touched_beside_a_new_patch(changed):
+    inline = indent(QUOTA.replace("pods: 5", "cpu: 99  # 1 at full scale"), "      ")
+    files = overlays({"kustomization.yaml": f"patches:\n  - patch: |-\n{inline}"}) | dev_with(5)
+    assert "cpu: 99  # 1 at full scale" in changed(files)["prod/kustomization.yaml"]
+
+
+def test_no_comment_is_touched_beside_a_cap_that_is_declined(declined):
+    caps = QUOTA.replace("5", "&n 5") + "    cpu: 99  # 1 at full scale\n"
+    assert "anchor" in declined(JOB | {"quota.yaml": caps})
+
+
+def test_a_comment_beside_two_raised_caps_is_rewritten_once(cli):
+    caps = QUOTA + "    cpu: 5\n    count/pods: 99  # 1 at full scale\n"
+    changes = cli("size", "--write", "--format", "json", files=JOB | {"quota.yaml": caps}).json["changes"]
+    assert [each["comments"] for each in changes] == [[8], []]

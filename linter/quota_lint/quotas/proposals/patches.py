@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -67,10 +67,9 @@ class Patches:
         clusters = {host: {each and each[0] for each in found} for host, found in users.items()}
         for budget, key in caps:
             routes = self._routes.get(budget)
-            # Hosts that no other quota passes come first: one that another does may hold only that one's copy.
             hosts = (
                 host
-                for host in sorted(routes.hosts(budget, key) if routes else (), key=users.__contains__)
+                for host in _best_first(routes.hosts(budget, key) if routes else [], users)
                 if host not in users or (clusters[host] == {budget.cluster} and _identity(budget) not in users[host])
                 if routes_known or self._routes[budget].is_private(host, budget, self._whole)
             )
@@ -93,7 +92,7 @@ class Patches:
         if not (found := next(_entries_at(owner.spec, budget.caps[key].origin, key, "/spec"), None)):
             return None
         name = _first_name(owner)
-        is_ambiguous = len(self._namespaces.get((host, owner.kind, name), ())) > 1
+        is_ambiguous = (host, owner.kind, name) in self._ambiguous
         is_number = type(found[1]) is int and budget.system is not KUBERNETES
         return PatchedCap(host, owner.kind, name, owner.namespace * is_ambiguous, found[0], is_number)
 
@@ -111,15 +110,21 @@ class Patches:
         return None
 
     @cached_property
-    def _namespaces(self) -> dict[tuple[Host, str, str], set[str]]:
-        """The namespaces in which one cluster has a quota of some kind and name by way of a host, if several."""
+    def _ambiguous(self) -> set[tuple[Host, str, str]]:
+        """Each host, with a kind and name of quota that it gives to several namespaces of one cluster."""
         found: dict[tuple[Host, str, str, str], set[str]] = {}
         for budget, routes in self._routes.items():
             cluster, kind, name, namespace = _identity(budget)
             for host, is_named in (routes.passed(budget) or {}).items():
                 if is_named:
                     found.setdefault((host, kind, name, cluster), set()).add(namespace)
-        return {key[:3]: names for key, names in found.items() if len(names) > 1}
+        return {key[:3] for key, names in found.items() if len(names) > 1}
+
+
+def _best_first(hosts: list[Host], shared: Container[Host]) -> list[Host]:
+    """The nearest that no other quota passes; then the outermost overlay, as one inside may hold only another copy."""
+    overlays = [each for each in reversed(hosts) if each in shared and isinstance(each, Node)]
+    return list(dict.fromkeys((*(each for each in hosts if each not in shared), *overlays, *hosts)))
 
 
 def _identity(budget: Budget) -> _Identity:

@@ -138,7 +138,7 @@ class _Planner:
             return None
         if is_rendered(need.origin):
             return Edit.of_amount(self._project.reader, line_of(need.origin), written.text, new)
-        return Edit.of_scalar(written, new) if written.editable and not written.via else None
+        return Edit.of_scalar(written, new) if written.editable else None
 
     def _obstacle(self, need: Need) -> str:
         written, document, system = need.origin.written, need.origin.document, need.budget.system
@@ -221,4 +221,4 @@ def _may_be_patched(need: Need) -> bool:
     """Whether a patch may raise a cap. It would cut a variable off from its cap, unnoticed by whoever sets that."""
     written = need.origin.written
     is_literal = not written.via and parse_quantity(written.text) is not None
-    return not need.budget.system.negotiated and (is_literal or is_rendered(need.origin))
+    return is_literal or is_rendered(need.origin)

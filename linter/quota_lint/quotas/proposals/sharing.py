@@ -31,8 +31,10 @@ def all_budgets(analysis: Analysis, version: Version, paths: Sequence[str] = ())
     for budget in (*analysis.budgets, *unpaired, *read_quotas(idle)):
         if owner := budget.owner:
             node = object_sources.get(budget.cluster, {}).get(owner)
-            source = node.name if node else owner.origin.path
-            if owner.origin.path in in_use or not any(is_within(source, path) for path in paths):
+            sources = [node.name] if node else []
+            if not node or node.kind == "folder":  # unlike an overlay's, a folder's files can be named one by one
+                sources.append(owner.origin.path)
+            if owner.origin.path in in_use or not any(is_within(source, path) for source in sources for path in paths):
                 yield budget
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from manifests import container, limit_range, manifest, quota, template, workload
+from manifests import container, levels, limit_range, manifest, quota, template, workload
 from quota_lint.render.remotes import RemoteRepository
 from quota_lint.render.store import Store
 from quota_lint.report.objects import dump_yaml
@@ -276,12 +276,39 @@ def quotas(*namespaces):
     return text(*(inside(name, quota({"cpu": "4"})) for name in namespaces))
 
 
-def test_folders_that_meet_one_cluster_are_summed_under_a_quota_that_spans_them(beside):
+def spanning(pods):
+    """A quota on the pods of `cart` and `till` together."""
     labelled = [manifest("v1", "Namespace", name, {"labels": {"team": "shop"}}) for name in ("cart", "till")]
-    spec = {"selector": {"labels": {"matchLabels": {"team": "shop"}}}, "quota": {"hard": {"pods": "1"}}}
-    shared = inside("", manifest("quota.openshift.io/v1", "ClusterResourceQuota", "shop", spec=spec))
-    report = beside(shop=apps("cart", "till"), platform={"all.yaml": text(*labelled, shared)})
+    spec = {"selector": {"labels": {"matchLabels": {"team": "shop"}}}, "quota": {"hard": {"pods": str(pods)}}}
+    return text(*labelled, inside("", manifest("quota.openshift.io/v1", "ClusterResourceQuota", "shop", spec=spec)))
+
+
+def test_folders_that_meet_one_cluster_are_summed_under_a_quota_that_spans_them(beside):
+    report = beside(shop=apps("cart", "till"), platform={"all.yaml": spanning(1)})
     assert places(report) == [("quota-exceeded", "cart/web.yaml", ["platform"])]
+
+
+def pods(report):
+    return sorted(int(levels(each, "pods")[0]) for each in report["budgets"] if each["name"])
+
+
+ENVIRONMENTS = apps("cart/dev") | apps("cart/prod", replicas=2)
+SHARED = apps("till", replicas=10)
+
+
+@pytest.mark.parametrize("own", ["shop", "platform"])
+@pytest.mark.parametrize(
+    ("shop", "folders", "expected"),
+    [
+        (ENVIRONMENTS | SHARED, ["."], [11, 12]),
+        (ENVIRONMENTS | SHARED, ["clusters/dev", "clusters/prod"], [11, 12]),
+        (ENVIRONMENTS | apps("till/prod", replicas=10) | apps("till/stage", replicas=20), ["."], [1, 12, 20]),
+        (apps("cart/blue") | apps("cart/green", replicas=2) | SHARED, ["."], [11, 12]),
+    ],
+)
+def test_a_quota_that_spans_namespaces_sums_all_that_are_not_alternatives(beside, own, shop, folders, expected):
+    sides = {"shop": shop, "platform": {f"{folder}/all.yaml": spanning(99) for folder in folders}}
+    assert pods(beside("size", **{own: sides[own]} | sides)) == expected
 
 
 def test_such_folders_are_one_cluster_for_each_that_they_meet(beside):
@@ -312,3 +339,49 @@ def test_a_checkouts_folders_are_one_cluster_for_an_overlay_that_meets_them_all(
     shop = apps("cart", "till") | {"kustomization.yaml": "resources: [cart/web.yaml, till/web.yaml]"}
     report = beside(shop=shop, platform={f"{name}/quota.yaml": quotas(name) for name in ("cart", "till")})
     assert states(report) == {(".", "cart"): "full", (".", "till"): "full"}
+
+
+@pytest.mark.parametrize(
+    ("names", "clusters"), [(("dev", "prod"), ["dev", "prod"]), (("blue", "green"), ["cart/blue", "cart/green"])]
+)
+def test_each_sum_under_a_quota_that_spans_namespaces_is_named_for_what_sets_it_apart(beside, names, clusters):
+    report = beside(shop=apps("till", *(f"cart/{name}" for name in names)), platform={"all.yaml": spanning(2)})
+    assert states(report) == {(f"{at} with platform", name): "full" for at in clusters for name in ("cart", "till")}
+
+
+@pytest.mark.parametrize("own", ["shop", "platform"])
+def test_a_capsule_tenant_sums_a_folder_with_each_environment(beside, own):
+    spec = {"resourceQuotas": {"items": [{"hard": {"pods": "11"}}]}}
+    tenant = inside("", manifest("capsule.clastix.io/v1beta2", "Tenant", "shop", spec=spec))
+    marks = {"labels": {"capsule.clastix.io/tenant": "shop"}}
+    platform = {"all.yaml": text(tenant, *(manifest("v1", "Namespace", name, marks) for name in ("cart", "till")))}
+    sides = {"shop": ENVIRONMENTS | SHARED, "platform": platform}
+    found = beside(**{own: sides[own]} | sides)["findings"]
+    assert ["pods 12 of 11" in each["message"] for each in found if each["severity"] == "error"] == [True]
+
+
+def test_a_folder_with_no_environment_meets_the_namesakes_of_its_neighbours(beside):
+    platform = {f"clusters/{name}/quotas.yaml": quotas("cart", "till") for name in ("dev", "prod")}
+    assert places(beside(shop=ENVIRONMENTS | SHARED, platform=platform)) == [
+        ("quota-exceeded", "till/web.yaml", [f"till with platform/clusters/{name}" for name in ("dev", "prod")])
+    ]
+
+
+def test_a_folder_meets_the_quotas_that_lie_beside_its_namesake(beside):
+    shop = {"envs/prod/all.yaml": "---\n".join((apps("cart") | SHARED).values())}
+    platform = {"cart/prod/quota.yaml": quotas("cart"), "till/quota.yaml": quotas("till")}
+    assert places(beside(shop=shop, platform=platform)) == [("quota-exceeded", "envs/prod/all.yaml", ["envs/prod"])]
+
+
+@pytest.mark.parametrize(
+    ("namesake", "other", "config"),
+    [
+        ("prod", "cart/big", ""),
+        ("eu", "till", ""),
+        ("prod", "till", "clusters: {prod: {nodes: 3}}"),
+        ("prod", "till", "clusters: {till: {nodes: 3}}"),
+    ],
+)
+def test_a_namesake_is_kept_from_an_alternative_and_from_another_cluster(beside, namesake, other, config):
+    shop = apps(f"cart/{namesake}") | apps(other, replicas=10) | {".quota-lint.yaml": config}
+    assert places(beside(shop=shop, platform={f"clusters/{namesake}/quotas.yaml": quotas("cart", "till")})) == []

@@ -25,6 +25,7 @@ class Side:
         self.stated = stated  # the cluster that the config gives it to, if any
         self.quota_namespaces: set[str] = set()
         self.is_cluster_wide = False  # it may put a quota on a namespace that it does not name
+        self.spans = False  # it has a quota on the sum of several namespaces
         self.is_part = False  # it may be one cluster with others of its source: see parts.py
         self.deployed_by: Side | None = None  # for this repository's: the checkout's cluster that deploys it
         self.deploys: set[tuple[str, str]] = set()  # and the source and namespace of the workloads that it deploys
@@ -47,6 +48,17 @@ class MatchedClusters(NamedTuple):
     namespaces: set[str]
 
 
+class _Claim:
+    """The clusters of one source that a name pairs with another. `cart/prod` leaves room beside it for `till`."""
+
+    def __init__(self, sides: list[Side]) -> None:
+        self._is_shared = all(side.is_part and side.environment for side in sides)
+        self._namespaces = {name for side in sides for name in side.namespaces}
+
+    def admits(self, other: Side) -> bool:
+        return self._is_shared and other.is_part and self._namespaces.isdisjoint(other.namespaces)
+
+
 class Matcher:
     def __init__(self, own: Sequence[Side], external: Sequence[Side]) -> None:
         self._by_namespace: dict[str, list[Side]] = {}
@@ -54,13 +66,17 @@ class Matcher:
             for name in side.namespaces:
                 self._by_namespace.setdefault(name, []).append(side)
         self._cluster_wide = [side for side in external if side.is_cluster_wide]
-        # An external cluster that bears the name of one of this repository's meets no other.
-        names = {name for side in own for name in (side.name, basename(side.name))} - {"."}
+        # An external cluster that bears the name of one of this repository's meets no rival of that one.
+        named: dict[str, list[Side]] = {}
+        for side in own:
+            for name in {side.name, basename(side.name)} - {"."}:
+                named.setdefault(name, []).append(side)
         self._namesakes: dict[str, list[Side]] = {}
         for side in external:
-            if (name := side.stated or basename(side.name)) in names and (side.stated or side.has_quotas):
+            if (name := side.stated or basename(side.name)) in named and (side.stated or side.has_quotas):
                 self._namesakes.setdefault(name, []).append(side)
-        self._claimed = {side for sides in self._namesakes.values() for side in sides}
+        claims = {name: _Claim(named[name]) for name in self._namesakes}
+        self._claimed = {side: claims[name] for name, sides in self._namesakes.items() for side in sides}
 
     def meetings(self, own: Side) -> list[MatchedClusters]:
         """At least one. The first also has the namespaces that meet nothing. Raises UsageError."""
@@ -71,22 +87,20 @@ class Matcher:
             for combination in _combinations(self._candidates(own, name, allowed), name):
                 by_combination.setdefault(combination, set()).add(name)
         alone = by_combination.pop((), set())
-        drafts: list[_Draft] = []
-        for combination, namespaces in by_combination.items():
-            if not (draft := next((each for each in drafts if each.has_room(combination, namespaces)), None)):
-                drafts.append(draft := _Draft())
-            draft.add(combination, namespaces)
-        meetings = [draft.meeting for draft in drafts or [_Draft()]]
+        meetings = packed(by_combination, own.spans) or [MatchedClusters({}, set())]
         meetings[0].namespaces.update(alone)
         return meetings
 
     def _allowed(self, own: Side) -> Callable[[Side], bool]:
         twins = {side for name in (own.name, basename(own.name)) for side in self._namesakes.get(name, ())}
         twins |= {own.deployed_by} if own.deployed_by else set()
-        settled = {side.source for side in twins}
+        sources = {side.source for side in twins}
+        settled = {source: _Claim([side for side in twins if side.source == source]) for source in sources}
 
         def is_free(side: Side) -> bool:
-            return side.source not in settled and side not in self._claimed
+            if side.source in settled and not settled[side.source].admits(side):
+                return False
+            return side not in self._claimed or self._claimed[side].admits(own)
 
         return lambda side: (
             side in twins or (is_free(side) and not environments_differ(own.environment, side.environment))
@@ -103,6 +117,20 @@ class Matcher:
             if allowed(side) and side.source not in named:
                 by_source.setdefault(side.source, []).append(side)
         return list(by_source.values())
+
+
+def packed(by_combination: dict[Combination, set[str]], is_summed: bool) -> list[MatchedClusters]:
+    """Few meetings that hold all of these. Where a quota sums them, each is in every meeting that has room for it."""
+    drafts: list[_Draft] = []
+    for combination, namespaces in by_combination.items():
+        if not (draft := next((each for each in drafts if each.has_room(combination, namespaces)), None)):
+            drafts.append(draft := _Draft(is_summed))
+        draft.add(combination, namespaces)
+    for draft in drafts if is_summed else ():
+        for combination, namespaces in by_combination.items():
+            if draft.has_room(combination, namespaces):
+                draft.add(combination, namespaces)
+    return [draft.meeting for draft in drafts]
 
 
 def _combinations(sources: list[list[Side]], namespace: str) -> list[Combination]:
@@ -140,18 +168,22 @@ def _differ(one: Side, other: Side) -> bool:
 class _Draft:
     """A meeting that may still take more sides. It keeps what they must not clash with, as they may be thousands."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_summed: bool) -> None:
         self.meeting = MatchedClusters({}, set())
+        self._is_summed = is_summed  # across namespaces, so that it must be for one environment
         self._one_of_each_sort: dict[Hashable, Side] = {}
         self._namespaces: dict[str, set[str]] = {}  # by source
 
     def has_room(self, combination: Combination, namespaces: set[str]) -> bool:
         return self.meeting.namespaces.isdisjoint(namespaces) and all(
             self._namespaces.get(side.source, set()).isdisjoint(side.namespaces)
-            and not any(_are_rivals(side, other) for other in self._one_of_each_sort.values())
+            and not any(self._clash(side, other) for other in self._one_of_each_sort.values())
             for side in combination
             if side not in self.meeting.sides
         )
+
+    def _clash(self, one: Side, other: Side) -> bool:
+        return _are_rivals(one, other) or (self._is_summed and _differ(one, other))
 
     def add(self, combination: Combination, namespaces: set[str]) -> None:
         self.meeting.namespaces.update(namespaces)

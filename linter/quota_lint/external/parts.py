@@ -6,7 +6,8 @@ Alone, each is a cluster of its own, since nothing in its repository says where 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 
-from quota_lint.external.matching import MatchedClusters, Side
+from quota_lint.deploy.discovery.conventions import Words
+from quota_lint.external.matching import Combination, MatchedClusters, Side, packed
 from quota_lint.model.cluster import Cluster
 from quota_lint.model.objects import NAMESPACE
 from quota_lint.model.prose import listed
@@ -33,11 +34,32 @@ def mark_parts(sides: Iterable[Side]) -> None:
 
 def with_parts_combined(matches: Matches) -> Matches:
     """Parts become one cluster if they are for one environment, meet the same clusters and share no namespace."""
+    matches = _with_spanned_combined(matches)
     groups: dict[Hashable, list[Side]] = defaultdict(list)
     for side, meetings in matches.items():
         met = tuple(frozenset(meeting.sides) for meeting in meetings)
         groups[(side.environment, met) if side.is_part and all(met) else side].append(side)
     return dict(match for group in groups.values() for match in _combined(group, matches))
+
+
+def _with_spanned_combined(matches: Matches) -> Matches:
+    """Under a quota that spans namespaces, a part is summed with each set of others that are no alternatives."""
+    by_quotas: dict[frozenset[Side], dict[Combination, set[str]]] = defaultdict(dict)
+    combined: Matches = defaultdict(list)
+    for side, meetings in matches.items():
+        for meeting in meetings:
+            if side.is_part and (quotas := frozenset(each for each in meeting.sides if each.spans)):
+                by_quotas[quotas][side, *meeting.sides] = meeting.namespaces
+            else:
+                combined[side].append(meeting)
+    for by_combination in by_quotas.values():
+        sums = packed(by_combination, is_summed=True)
+        for sides, namespaces in sums:
+            parts = [side for side in sides if side in matches]
+            meeting = MatchedClusters({side: None for side in sides if side not in matches}, namespaces)
+            distinct = listed((part.name for part in parts if not all(part in each.sides for each in sums)), most=2)
+            combined[_whole(parts, _name(parts, meeting, distinct)) if len(parts) > 1 else parts[0]].append(meeting)
+    return combined
 
 
 def _combined(group: list[Side], matches: Matches) -> Iterator[tuple[Side, list[MatchedClusters]]]:
@@ -49,20 +71,25 @@ def _combined(group: list[Side], matches: Matches) -> Iterator[tuple[Side, list[
             del left[side]
         for same in zip(*(matches[side] for side in parts), strict=True):
             meeting = MatchedClusters(same[0].sides, {name for each in same for name in each.namespaces})
-            yield _whole(parts, _name(parts[0], meeting)), [meeting]
+            yield _whole(parts, _name(parts, meeting)), [meeting]
     yield from ((side, matches[side]) for side in left)
 
 
-def _name(part: Side, meeting: MatchedClusters) -> str:
-    """That of what they meet, after their environment if the name does not say it."""
+def _name(parts: Sequence[Side], meeting: MatchedClusters, distinct: str = "") -> str:
+    """That of what they meet, after their environment if the name does not say it, or else what sets them apart."""
     name = listed((side.name for side in meeting.sides), most=2)
-    unsaid = part.environment.difference(*(side.environment for side in meeting.sides))
-    return f"{'-'.join(sorted(unsaid))} with {name}" if unsaid else name
+    unsaid = _environment(parts).difference(*(side.environment for side in meeting.sides))
+    first = "-".join(sorted(unsaid)) or distinct
+    return f"{first} with {name}" if first else name
+
+
+def _environment(parts: Sequence[Side]) -> Words:
+    return frozenset[str]().union(*(part.environment for part in parts))
 
 
 def _whole(parts: Sequence[Side], name: str) -> Side:
     cluster = Cluster(name)
-    whole = Side(cluster, parts[0].source, parts[0].environment, (each for side in parts for each in side.namespaces))
+    whole = Side(cluster, parts[0].source, _environment(parts), (each for side in parts for each in side.namespaces))
     for side in parts:
         part = side.content
         assert isinstance(part, Cluster)

@@ -24,9 +24,12 @@ def checkout_side(cluster: Cluster, source: str, environment: Words, stated: str
     unread = (name for gap in cluster.gaps for name in sorted(gap.namespaces or gap.unread_quotas))
     side = Side(cluster, source, environment, (*cluster.namespaces, *declared, *unread), stated)
     side.quota_namespaces.update(name for gap in cluster.gaps for name in gap.unread_quotas)
-    side.is_cluster_wide = any(
-        one.group_kind in QUOTA_KINDS or may_generate(one, kinds.definitions) for one in cluster.cluster_scoped
-    ) or any(gap.holds_quota and gap.namespaces is None for gap in cluster.gaps)
+    side.spans = any(one.group_kind in QUOTA_KINDS for one in cluster.cluster_scoped)
+    side.is_cluster_wide = (
+        side.spans
+        or any(may_generate(one, kinds.definitions) for one in cluster.cluster_scoped)
+        or any(gap.holds_quota and gap.namespaces is None for gap in cluster.gaps)
+    )
     for name, objects in cluster.namespaces.items():
         if any(one.group_kind in QUOTA_KINDS for one in objects):
             side.quota_namespaces.add(name)

@@ -2,7 +2,9 @@
 
 import pytest
 
+from fleets import chart
 from manifests import autoscaler, claim_spec, container, documents, limit_range, manifest, quota, template, workload
+from support import needs
 
 RECREATE = {"type": "Recreate"}
 CLAIM = manifest("v1", "PersistentVolumeClaim", "data", spec=claim_spec("9Gi"))
@@ -81,3 +83,64 @@ def test_a_sum_of_caps_is_blamed_on_the_largest_that_is_here(reported):
 
 def test_a_sum_of_caps_that_are_all_theirs_is_not_reported(reported):
     assert reported([workload()], [quota({"pods": 9})], "target: cluster\nassert: hard.pods <= 1") == []
+
+
+def test_their_workload_is_reported_at_the_autoscaler_that_is_here(reported):
+    [(line, _)] = reported([autoscaler(3, 3)], [quota({"pods": 2}), steady("web", 1)])
+    assert line == "minReplicas: 3"
+
+
+THEIR_CHART = """
+    apiVersion: v1
+    kind: ResourceQuota
+    metadata: {name: quota}
+    spec:
+      hard:
+        cpu: {{ .Values.cap }}
+    ---
+    apiVersion: apps/v1
+    kind: StatefulSet
+    metadata: {name: db}
+    spec:
+      replicas: {{ .Values.replicas }}
+      template:
+        spec:
+          containers:
+            - name: db
+              resources:
+                requests:
+                  cpu: {{ .Values.cpu }}
+                limits:
+                  cpu: {{ .Values.limit }}
+"""
+RELEASE = """
+    apiVersion: argoproj.io/v1alpha1
+    kind: Application
+    metadata: {name: db, namespace: argocd}
+    spec:
+      destination: {server: "https://kubernetes.default.svc", namespace: team}
+      source:
+        repoURL: https://git.example.invalid/acme/platform.git
+        path: db
+        helm:
+          valuesObject:
+            %s
+"""
+
+
+@needs("helm")
+@pytest.mark.parametrize(
+    ("value", "rule"),
+    [
+        ("replicas: 9", "quota-exceeded"),
+        ("cpu: 3", "quota-exceeded"),
+        ("cap: 1", "quota-exceeded"),
+        ("limit: 500m", "invalid-resources"),
+        ("replicas: 4", None),
+    ],
+)
+def test_a_value_that_is_given_to_their_chart_is_blamed(findings, value, rule):
+    files = chart("platform/db", all=THEIR_CHART) | {"mine/.quota-lint.yaml": "", "mine/db.yaml": RELEASE % value}
+    files["platform/db/values.yaml"] = "{cap: 4, replicas: 2, cpu: 1, limit: 8}"
+    found = [(each["rule"], each["path"], each["line"]) for each in findings(files, "mine", "--with", "platform")]
+    assert found == [(rule, "mine/db.yaml", 11)] * bool(rule)

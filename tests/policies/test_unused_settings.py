@@ -119,6 +119,21 @@ def test_a_namespace_exists_though_the_rule_has_nothing_to_look_at_there(notes, 
     assert notes(policy("target: pod\nassert: 'true'\nwhen: namespace == 'billing'") | empty) == []
 
 
+@pytest.mark.parametrize("selector", ["match: {namespaces: ['*']}", "when: namespace is matching('.*')"])
+def test_with_no_named_namespace_a_star_serves_a_policy_but_no_override(findings, policy, selector):
+    rule = f"target: pod\nassert: 'false'\n{selector}"
+    found = findings(policy(rule, "overrides: [{namespace: '*', rules: {mine: off}}]") | documents(WEB))
+    assert [(each["rule"], each["path"]) for each in found] == [
+        ("mine", "repo.yaml"),
+        ("unused-setting", ".quota-lint.yaml"),
+    ]
+
+
+def test_a_name_that_looks_like_a_glob_is_found_as_it_is(notes):
+    files = {"eu[1]/kustomization.yaml": overlay("../base", namespace="shop")}
+    assert notes(files | {".quota-lint.yaml": "overrides: [{cluster: 'eu[1]', rules: {quota-pressure: off}}]"}) == []
+
+
 def test_a_glob_for_a_pattern_is_a_mistake_on_a_part_too(notes, policy):
     [note] = notes(policy("target: pod\nassert: 'true'\nwhen: namespace is matching('sand*')"), "overlays/dev")
     assert "write `.*` for any text" in note
@@ -134,6 +149,7 @@ def test_run_on_a_part_reports_only_what_must_be_a_mistake(notes, policy):
     "config",
     [
         "{rules: {thin-headroom: off}, parameters: {thin-headroom: {share: 0.8}}}",
+        "parameters: {quota-exceeded: {}}",
         "overrides: [{namespace: 'sh*', rules: {quota-pressure: off}}]",
         "overrides: [{paths: [base/, '!later/'], rules: {quota-pressure: off}}]",
     ],

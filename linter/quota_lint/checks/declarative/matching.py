@@ -50,8 +50,9 @@ class Match:
     def unmatched(self, evidence: Evidence, subjects: list[Subject]) -> Iterator[Unmatched]:
         """The parts of `match` that select none of `subjects`, which are all that the target has."""
         namespaces = evidence.names["namespace"]
+        selectable = {*namespaces, *(each.namespace for each in subjects)}  # `*` also selects what has no namespace
         for pattern, origin in self._written.seq("namespaces").entries():
-            if pattern not in namespaces and not any(fnmatchcase(name, pattern) for name in namespaces):
+            if not any(fnmatchcase(name, pattern) for name in selectable):
                 yield Unmatched.name("namespace", pattern, origin, namespaces)
         if self._written.get("kinds") and self._policy.written["target"] in ("pod", "container", "cap"):
             offered = _spellings({each.owner.group_kind for each in subjects if each.owner})

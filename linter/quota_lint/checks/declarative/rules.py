@@ -110,7 +110,7 @@ class Rule:
                     yield from test.unmatched(noun, names, must_exist=selects or noun == "cluster")
 
     def _texts(self, fact: str, subjects: list[Subject]) -> Iterator[str]:
-        return (text for text in map(self._target.facts[fact].read, subjects) if isinstance(text, str) and text)
+        return (text for text in map(self._target.facts[fact].read, subjects) if isinstance(text, str))
 
     def _judge(self, subject: Subject) -> Iterator[Fault]:
         if not self._match.selects(subject) or ("when" in self._written and not self._evaluate("when", subject)):

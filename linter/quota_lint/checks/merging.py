@@ -141,7 +141,7 @@ def _briefly(messages: list[str]) -> str:
 
 def _namespaces(fault: Fault) -> Iterable[str]:
     """A quota that spans namespaces is too small in all of them."""
-    return fault.budget.namespaces if fault.budget and not fault.budget.system.scope else (fault.namespace,)
+    return fault.budget.namespaces if fault.budget else (fault.namespace,)
 
 
 def _worst_first(each: Judged) -> tuple[object, ...]:

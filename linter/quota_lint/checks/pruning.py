@@ -32,7 +32,7 @@ def unpruned(evidence: Evidence, policy: Policy) -> Iterator[Fault]:
 def _faults(policy: Policy, budget: Budget, deployer: Object, objects: list[Object]) -> Iterator[Fault]:
     for kind, keys in _KEYS.items():
         key = next((each for each in keys if each in budget.caps), None)
-        hashed = [each for each in objects if key and each.group_kind == kind and _HASH_SUFFIX.search(each.name)]
+        hashed = [each for each in objects if each.group_kind == kind and _HASH_SUFFIX.search(each.name)]
         if not key or not hashed:
             continue
         cap = budget.caps[key]

@@ -62,7 +62,7 @@ class FactShape(NamedTuple):
         for index, part in enumerate(parts):
             if shape.holds_amounts:
                 return shape.child(".".join(parts[index:]), origin)
-            shape = shape.child(int(part) if part.isdecimal() else part, origin)
+            shape = shape.child(part, origin)
         return shape
 
     @property

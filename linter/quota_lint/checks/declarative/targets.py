@@ -86,7 +86,7 @@ def _storage_class(subject: Subject) -> str | Withheld:
 
 
 def _namespace_labels(subject: Subject) -> Map:
-    definition = subject.home.definition if subject.namespace and subject.home else None
+    definition = subject.home.definition if subject.home else None
     return definition.labels if definition else Record.at(subject.origin)
 
 

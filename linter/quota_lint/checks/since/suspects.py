@@ -19,19 +19,15 @@ class Suspect(NamedTuple):
 def suspects_for(budget: Budget, earlier: Budget | None, shortage: ShortKey) -> Iterator[Suspect]:
     """The caps, counts and amounts that have made a shortage worse. Whatever took the most room comes first."""
     key = shortage.key
-    before = {_name(consumer): consumer for consumer in (earlier.consumers if earlier else ())}
+    before = {str(consumer): consumer for consumer in (earlier.consumers if earlier else ())}
     moves = [_cap_move(budget, earlier, key)]
     for consumer in budget.consumers:
-        old = before.get(_name(consumer))
+        old = before.get(str(consumer))
         growth = _use(consumer, shortage) - (_use(old, shortage) if old else 0)
         moves.append((growth, _grown(consumer, old, shortage) if old else _added(consumer, key, growth)))
     for growth, found in sorted(moves, key=lambda move: -move[0]):
         if growth > 0:
             yield from found
-
-
-def _name(consumer: Consumer) -> tuple[str, str]:
-    return str(consumer), consumer.owner.namespace if consumer.owner else ""
 
 
 def _cap_move(budget: Budget, earlier: Budget | None, key: str) -> tuple[Quantity, Iterator[Suspect]]:

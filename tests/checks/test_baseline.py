@@ -140,6 +140,16 @@ def test_lost_input_is_never_accepted(cli, monkeypatch, tmp_path):
     assert (ran.code, "input is lost" in ran.err, (tmp_path / NAME).exists()) == (2, True, False)
 
 
+def test_an_entry_that_is_written_for_lost_input_accepts_nothing(cli, findings, monkeypatch):
+    chart = {"Chart.yaml": "{apiVersion: v2, name: a, version: 1.0.0}", "templates/a.yaml": team()["repo.yaml"]}
+    monkeypatch.setenv("PATH", "")
+    (lost,) = findings(chart)
+    entry = {key: lost[key] for key in ("rule", "severity", "path")}
+    entry |= {"cluster": ".", "namespace": "team", "topic": lost["message"].partition(". ")[0]}
+    report = cli("--format", "json", files={NAME: json.dumps({"version": 1, "findings": [entry]})}).json
+    assert (report["findings"], report["baseline"]["accepted"]) == ([lost], 0)
+
+
 def test_a_run_that_loses_input_lets_no_entry_go(cli, monkeypatch):
     cli("baseline", files=team())
     monkeypatch.setenv("PATH", "")

@@ -95,10 +95,12 @@ def test_incomplete_coverage_fails_only_when_it_is_on(cli, objects, message):
 
 
 def test_incomplete_coverage_of_an_account_points_at_it(findings):
-    files = garden(shoot(), shootLimit=1)
+    beside = quota({"count/shoots.core.gardener.cloud": 9}) | {"metadata": {"name": "a", "namespace": "garden-shop"}}
+    files = garden(shoot(), beside, shootLimit=1)
     files[".quota-lint.yaml"] = '{"rules": {"incomplete-coverage": "on"},' + files[".quota-lint.yaml"][1:]
     (found,) = (each for each in findings(files) if each["rule"] == "incomplete-coverage")
     assert (found["message"].startswith("OSC account garden-shop/creds is"), found["line"] > 1) == (True, True)
+    assert found["path"] == ".quota-lint.yaml"
 
 
 def test_incomplete_coverage_of_an_unread_quota_points_at_the_setting(findings):

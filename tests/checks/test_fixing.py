@@ -6,9 +6,13 @@ import subprocess
 
 import pytest
 
+from charts import put_in_store
+from fleets import IN_CLUSTER
 from manifests import claim_spec, container, documents, limit_range, manifest, quota, template, workload
 from pull_requests.scratch import Repository
 from quota_lint.quotas.proposals.planner import Change, declined_changes
+from quota_lint.render.remotes import RemoteChart
+from quota_lint.render.store import Store
 from support import needs, snapshot, write
 
 GPU = workload("Job", pod=template(container(limits={"nvidia.com/gpu": 1, "cpu": 1, "memory": "1Gi"})))
@@ -105,8 +109,8 @@ def test_a_namespace_that_an_edit_does_not_touch_has_no_say(cli):
 
 
 @needs("helm")
-def test_an_edit_that_does_not_end_its_finding_is_declined(cli, tmp_path):
-    key = '{{ "nvidia.com/gpu" | trimPrefix "requests." }}'
+@pytest.mark.parametrize("key", ['{{ "nvidia.com/gpu" | trimPrefix "requests." }}', '{{ "nvidia.com" }}/gpu'])
+def test_an_edit_that_does_not_end_its_finding_is_declined(cli, tmp_path, key):
     files = {"Chart.yaml": "{apiVersion: v2, name: a, version: 1.0.0}"}
     before = snapshot(write(tmp_path, files | {"templates/quota.yaml": f"{HEAD}spec:\n  hard:\n    {key}: 2\n"}))
     assert ("the line does not spell it out" in cli("--fix").out, snapshot(tmp_path)) == (True, before)
@@ -169,6 +173,31 @@ def test_what_with_names_is_never_written(cli, tmp_path, command, platform):
     )
     assert "Changed nothing" in cli(*command, "mine", "--with", platform).out
     assert snapshot(tmp_path) == before
+
+
+@needs("helm")
+def test_their_values_for_a_release_here_are_never_written(cli, tmp_path, monkeypatch):
+    store, remote = str(tmp_path / "store"), RemoteChart("https://charts.example.invalid", "caps", "1.0.0")
+    monkeypatch.setenv("QUOTA_LINT_STORE", store)
+    put_in_store(Store(store), remote, {"templates/quota.yaml": HEAD + "spec:\n  hard: {{ toJson .Values.hard }}"})
+    source = {"repoURL": remote.repository, "chart": "caps", "targetRevision": "1.0.0"}
+    theirs = {"repoURL": "https://git.example.invalid/acme/platform.git", "ref": "theirs"}
+    spec = {"sources": [source | {"helm": {"valueFiles": ["$theirs/caps.yaml"]}}, theirs]}
+    spec["destination"] = {"server": IN_CLUSTER, "namespace": "team"}
+    files = {"mine/app.yaml": json.dumps(manifest("argoproj.io/v1alpha1", "Application", "caps", spec=spec))}
+    files |= {
+        "platform/caps.yaml": "hard:\n  nvidia.com/gpu: 2\n",
+        "platform/quota.yaml": HEAD.replace("quota", "b") + "spec: {hard: {pods: 9}}",
+    }
+    before = snapshot(write(tmp_path, files | {"mine/.quota-lint.yaml": ""}))
+    ran = cli("--fix", "mine", "--with", "platform")
+    assert (ran.out.startswith("declined"), snapshot(tmp_path)) == (True, before)
+
+
+def test_what_is_here_is_still_fixed_beside_a_checkout(cli, tmp_path):
+    files = {"mine/quota.yaml": QUOTA, "mine/.quota-lint.yaml": "", "platform/job.yaml": documents(GPU)["repo.yaml"]}
+    cli("--fix", "mine", "--with", "platform", files=files)
+    assert (tmp_path / "mine/quota.yaml").read_text() == FIXED
 
 
 def test_what_is_suppressed_or_accepted_stays(cli, tmp_path):

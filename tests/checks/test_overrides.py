@@ -105,6 +105,7 @@ def test_overlay_covers_the_chart_of_its_release(reported):
     files = OVERLAYS | LAYOUTS["Flux"] | chart("charts/web", web=BARE.replace("namespace: team", ""))
     assert reported(files | {"base/web.yaml": release}, ["overlays/dev/"]) == ["prod"]
     assert reported({}, ["base/web.yaml"]) == []
+    assert reported({}, ["base/web.yaml/"]) == ["dev", "prod"]
 
 
 @needs("helm")

@@ -4,7 +4,7 @@ import pytest
 
 from fleets import chart, config_map, flux, manifest, overlay
 from gardens import accounts, garden, request, shoot
-from manifests import documents, quota, rules, workload
+from manifests import documents, quota, rules, template, workload
 from quota_lint.model import limits
 from support import needs
 
@@ -78,6 +78,38 @@ def test_the_gaps_of_its_project_are_nothing_to_an_account(budgets):
     agent = workload("DaemonSet") | {"metadata": {"name": "agent", "namespace": "garden-shop"}}
     files = garden(shoot(), request(natGateways=20), agent, inside=[], shootLimit=9)
     assert [each["gaps"] for each in accounts(budgets(files))] == [[]]
+
+
+@pytest.mark.parametrize("shoots", [[shoot()], []])
+def test_a_request_for_another_account_leaves_no_gap_in_this_one(budgets, cli, shoots):
+    stray = request("other-quota", natGateways=20, reason="Growth")
+    files = garden(*shoots, stray, inside=[] if shoots else None, shootLimit=9)
+    assert [each["gaps"] for each in accounts(budgets(files))] == [[]]
+    assert [row["state"] for row in cli("--format", "json").json["coverage"] if row["namespace"]] == [
+        "full" if shoots else "empty"
+    ]
+
+
+def test_what_may_run_in_its_project_is_nothing_to_an_account(budgets):
+    agent = workload(replicas="${COUNT}") | {"metadata": {"name": "agent", "namespace": "garden-shop"}}
+    pods = quota({"pods": 9}) | {"metadata": {"name": "quota", "namespace": "garden-shop"}}
+    files = garden(
+        shoot(),
+        request(natGateways=20),
+        request("other-quota", natGateways=20, reason="Growth"),
+        agent,
+        pods,
+        inside=[],
+        shootLimit=9,
+    )
+    assert [each["gaps"] for each in accounts(budgets(files))] == [[]]
+
+
+def test_a_pool_with_no_maximum_is_where_coverage_points(cli):
+    pool = manifest("actions.github.com/v1alpha1", "AutoscalingRunnerSet", "ci", "team", spec={"template": template()})
+    files = documents(quota({"pods": 9})) | {"pool.yaml": pool}
+    (row,) = cli("coverage", "--format", "json", files=files).json["coverage"]
+    assert {(each["path"], each["line"]) for each in row["unchecked"]} == {("pool.yaml", 2)}
 
 
 def test_lost_input_leaves_an_account_partial_in_size_as_in_coverage(budgets, cli, monkeypatch):

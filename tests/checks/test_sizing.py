@@ -62,6 +62,35 @@ def test_a_stall_points_at_the_field_that_causes_it(findings, strategy, field):
     assert [line_of(files, each) for each in found["related"]] == [field]
 
 
+@pytest.mark.parametrize(
+    ("cap", "sums"),
+    [
+        (3, ("2 pods x 1 = 2", "with 2 that")),
+        (15, ("5 pods x 3 = 15", "with 15 at")),
+    ],
+)
+def test_a_stall_is_counted_at_the_load_at_which_it_happens(cli, findings, cap, sums):
+    spec = {"template": template(), "strategy": {"blueGreen": {"activeService": "web"}}}
+    policy = {"containerPolicies": [{"containerName": "*", "maxAllowed": {"cpu": 3}}]}
+    resizing = {"targetRef": {"kind": "Rollout", "name": "web"}, "resourcePolicy": policy}
+    files = documents(
+        quota({"cpu": cap}),
+        manifest("argoproj.io/v1alpha1", "Rollout", "web", spec=spec),
+        manifest("autoscaling.k8s.io/v1", "VerticalPodAutoscaler", "web", spec=resizing),
+        autoscaler(2, 5, kind="Rollout"),
+    )
+    (added,) = (label for each in findings(files) if each["rule"] == "rollout-blocked" for label in each["related"])
+    assert added["message"] == f"Rollout web first adds {sums[0]}"
+    assert sums[1] in cli().out
+
+
+@pytest.mark.parametrize(("cap", "field"), [(2, "minReplicas: 2"), (3, "maxReplicas: 3")])
+def test_a_stall_points_at_the_bound_at_which_it_happens(findings, cap, field):
+    files = documents(quota({"pods": cap}), workload(), autoscaler(2, 3))
+    (found,) = (each for each in findings(files) if each["rule"] == "rollout-blocked")
+    assert [line_of(files, each) for each in found["related"]] == [field]
+
+
 def test_write_and_emit_leave_room_for_a_rollout_at_the_maximum(cli):
     files = documents(quota({"pods": 2}), workload(strategy=NO_DOWNTIME), autoscaler(1, 7))
     assert 'pods: "8"' in cli("size", "--emit", files=files).out

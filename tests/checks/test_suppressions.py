@@ -66,6 +66,15 @@ def test_suppression_that_does_nothing_is_reported(outcome, slots, problem):
     assert problem in message
 
 
+@pytest.mark.parametrize(
+    ("slot", "text"), [("elsewhere", COMMENT), ("annotation", "ignore.quota-lint/quota-exceeded: ours")]
+)
+def test_an_unused_suppression_is_blamed_where_it_starts(findings, slot, text):
+    written = REPO.format(**SLOTS | {slot: text})
+    _, unused = findings({"quota.yaml": written})
+    assert written.lstrip().splitlines()[unused["line"] - 1][unused["column"] - 1 :].startswith(text)
+
+
 def test_summary_counts_suppressions(cli):
     ran = cli(files={"quota.yaml": REPO.format(**SLOTS | {"beside": COMMENT})})
     assert (ran.code, "No findings; 1 suppressed." in ran.out) == (0, True)

@@ -28,6 +28,7 @@ DISK = "ephemeral-storage"
         ({"limits.nvidia.com/gpu": "1"}, {"default": {"nvidia.com/gpu": "2"}}, None),
         ({"requests.storage": "1Gi"}, {"type": "example.com/disk", "min": {"storage": "2Gi"}}, None),
         ({"cpu": "1"}, {"type": "example.com/vm", "min": {"cpu": "2"}, "defaultRequest": {"cpu": "2"}}, None),
+        ({"cpu": "1"}, {"min": {"cpu": "3"}, "max": {"cpu": "2"}}, None),
         ({"cpu": "0"}, {"min": {"cpu": "2"}}, None),
     ],
 )

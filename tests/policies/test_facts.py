@@ -99,6 +99,7 @@ def asserting(target, expression, more=""):
         ("container", "image is matching('.*:.*') and image is not matching('helper')"),
         ("claim", "storage == '50Gi' and storage_class == 'fast' and counts.steady == 3"),
         ("object", "spec.template.spec.containers[0].resources.limits.memory == '1Gi'"),
+        ("object", "spec.template.spec.containers[1].resources.requests.cpu is string and spec[()] is undefined"),
         ("object", "workloads[0].footprint['requests.cpu'] == 0.3 and budgets[0].name == 'team'"),
         ("namespace", "quotas == ['team'] and limit_ranges == ['defaults'] and 'StatefulSet' in kinds"),
         ("namespace", "workloads | max(attribute='counts.peak') == 3 and metadata.labels.tier == 'tenant'"),
@@ -144,6 +145,8 @@ def test_at_chooses_the_field(mine, test):
         ("footprint['requests.cpu'] < 0.1", 36),
         ("spec.containers[1] is undefined", 33),
         ("spec.containers[2] is defined", 28),
+        ("object.spec is undefined", 24),
+        ("counts is undefined", 25),
         ("hard.cpu < 1", 10),
         ("budgets[0] is undefined", 6),
         ("object.spec.replicas[0] is defined", 25),
@@ -333,6 +336,7 @@ TIGHT, LOOSE = quota({"cpu": 2}, "a"), quota({"requests.cpu": 5, "example.com/gp
         ("container", [pod(container()), limit_range(defaultRequest={"cpu": 2})], "spec.resources.requests.cpu", "2"),
         ("namespace", [TIGHT, LOOSE], "hard", "requests.cpu=2"),
         ("namespace", [claim()], "workloads | sum('footprint.requests.storage')", "1Gi"),
+        ("pod", [workload()], "requests.memory", "0"),
         ("pod", [workload()], "budgets | length", "0"),
         ("namespace", [SECRET], "kinds", "Secret"),
         ("object", [SECRET], "(data | list, metadata.annotations is defined)", "key, false"),
@@ -343,6 +347,8 @@ TIGHT, LOOSE = quota({"cpu": 2}, "a"), quota({"requests.cpu": 5, "example.com/gp
             "subject",
             "claim data of StatefulSet web",
         ),
+        ("claim", [claim()], "('1Gi' * 0.9, '1Gi' + 1, '1Gi' / 2, '1Gi' * 1.5)", "921.6Mi, 1073741825, 512Mi, 1536Mi"),
+        ("cap", [quota({"cpu": 1048576})], "key if hard ~ '' == '1048576'", "cpu"),
         ("claim", [claim()], "('512Mi' * 2, '1Gi' / '4Gi', '1k' * 2, '1Gi' * 0.5)", "1Gi, 250m, 2000, 512Mi"),
     ],
 )
@@ -377,6 +383,8 @@ def test_what_is_absent_or_unknown_is_not_taken_for_a_value(mine, target, one, e
         ({"additionalProperties": False}, {"a": None}, True),
         ({"patternProperties": {"a": {"type": "string"}}}, {"a": None}, True),
         ({"propertyNames": {"const": "b"}}, {"a": None}, True),
+        ({"required": ["b"]}, {"a": None, "b": 1}, True),
+        ({"required": ["a"]}, 5, True),
         ({"minProperties": 1}, {"a": None}, False),
         ({"properties": {"a": False}, "patternProperties": {"a": False}, "additionalProperties": False}, 5, True),
         ({"pattern": "a", "uniqueItems": True}, 5, True),
@@ -388,6 +396,36 @@ def test_schema_keywords(mine, schema, value, fits):
     rule = f"target: object\nschema: {json.dumps({'properties': {'spec': {'properties': {'field': schema}}}})}"
     found = mine(rule, documents(manifest("acme.io/v1", "Widget", "a", spec={"field": value})))
     assert ["Widget a: spec.field" in each["message"] for each in found] == [True] * (not fits)
+
+
+WIDGET = """
+    apiVersion: acme.io/v1
+    kind: Widget
+    metadata: {name: a}
+    data: text
+    spec:
+      data: 1
+      sizes:
+        - 1
+        - large
+"""
+
+
+@pytest.mark.parametrize(
+    ("form", "line"),
+    [
+        ("{required: [absent]}", 5),
+        ("{properties: {data: {type: string}}}", 6),
+        ("{properties: {sizes: {items: {type: integer}}}}", 9),
+    ],
+)
+def test_of_the_allowed_forms_the_one_that_gets_furthest_is_blamed(mine, form, line):
+    [found] = mine(f"target: object\nschema: {{properties: {{spec: {{anyOf: [{{type: string}}, {form}]}}}}}}", WIDGET)
+    assert (found["line"], "fits none of the allowed forms" in found["message"]) == (line, line == 5)
+
+
+def test_an_item_that_is_not_written_is_blamed_on_its_subject(mine):
+    assert [each["line"] for each in mine(asserting("namespace", "quotas[0] == 'other'"), APP)] == [2]
 
 
 def test_a_forbidden_field_is_named(mine):
@@ -432,6 +470,12 @@ def test_only_what_a_namespace_lacks_may_be_in_an_unread_base(findings, policy, 
 def test_what_is_wholly_unread_is_no_subject(mine, target):
     files = documents(quota({"pods": 1})) | {"kustomization.yaml": "resources: [repo.yaml]\nnamespace: ["}
     assert mine(asserting(target, "false"), files) == []
+
+
+def test_a_cluster_scoped_object_has_no_namespace(mine):
+    files = documents(manifest("gateway.networking.k8s.io/v1", "GatewayClass", "envoy"))
+    assert mine(asserting("namespace", "false"), files) == []
+    assert mine("target: object\nassert: not namespace_labels", files) == []
 
 
 def test_a_namespace_with_no_definition_is_blamed_at_its_first_workload(mine):

@@ -33,6 +33,7 @@ def refusal(cli, files):
         ("budgets | selectattr('system', 'eq', 'kubernets') | list", "did you mean `kubernetes`?"),
         ("(budgets | first).hrad", "did you mean `hard`?"),
         ("budgets.name", "looked up in a list"),
+        ("kind.first", "has no fields"),
         ("name.first", "has no fields"),
         ("kind in ['Pod', 'Deploymnet']", "did you mean `Deployment`?"),
         ("'Deploymnet' == kind", "did you mean `Deployment`?"),
@@ -105,6 +106,7 @@ def test_mistake_in_an_expression(cli, policy, expression, said):
         ("target: pod\nassert: name\nat: requests.cpus", 6, "did you mean `cpu`?"),
         ("target: pod\nassert: name\nat: limits[name]", 6, "must be the path of a field"),
         ("target: pod\nassert: name\nat: name | upper", 6, "must be the path of a field"),
+        ("target: pod\nassert: |\n  unti\n  and name", 5, "did you mean `unit`?"),
         ("target: pod\nassert: |\n  name\n  and unti", 7, "did you mean `unit`?"),
         ("target: pod\nassert: name\nmessage: '{% if false %}{{ nmae }}{% endif %}'", 6, "did you mean `name`?"),
         ("target: pod\nassert: name\nfix: '{% for a in name %}{% endfor %}'", 6, "has no loops"),
@@ -220,7 +222,7 @@ def test_a_runaway_names_the_limit(cli, policy, rule):
         ("assert: spec.a" + " | list" * 60, [0] * 2000, True),
         ("assert: spec.a" + " | list" * 40, [0] * 2000, False),
         ("assert: spec.a" + " | lower" * 60, "a" * 20_000, True),
-        ("assert: spec.a" + " | lower" * 40, "a" * 20_000, False),
+        ("assert: spec.a" + " | lower" * 50, "a" * 19_990, False),
         ("assert: spec.a | list | join(spec.a)", "a" * 2000, True),
         ("assert: 'false'\nmessage: '" + "{{ spec.a }}" * 60 + "'", "a" * 20_000, True),
         ("schema: {properties: {spec: {properties: {a: {uniqueItems: true}}}}}", list(range(400)), True),
@@ -245,6 +247,12 @@ def test_steps_grow_with_the_size_of_a_value(cli, policy, rule, value, is_stoppe
     widget = {"apiVersion": "acme.io/v1", "kind": "Widget", "metadata": {"name": "a"}, "spec": {"a": value}}
     ran = cli(files=policy(f"target: object\n{rule}") | {"widget.json": json.dumps(widget)})
     assert (ran.code, "the limit of 100,000 steps" in ran.err) == (2 * is_stopped, is_stopped)
+
+
+@pytest.mark.parametrize(("bits", "code"), [(4096, 0), (4097, 2)])
+def test_a_number_may_be_as_long_as_the_limit(cli, policy, bits, code):
+    product = " * ".join([str(2**32)] * 127 + [str(2 ** (bits - 1 - 32 * 127))])
+    assert cli(files=policy(f"target: pod\nassert: {product} > 0") | POD).code == code
 
 
 def test_no_pattern_backtracks(mine):

@@ -66,21 +66,75 @@ def test_the_bound_of_an_autoscaler_that_no_longer_fits_is_blamed(least, most, l
     assert repo.line(finding) == ("scale.yaml", line)
 
 
-def test_a_count_that_was_lowered_is_not_blamed(repo, since):
+def resizer(most):
+    policy = f"{{containerPolicies: [{{containerName: '*', maxAllowed: {{cpu: {most}}}}}]}}"
+    return (
+        "apiVersion: autoscaling.k8s.io/v1\nkind: VerticalPodAutoscaler\nmetadata: {name: web, namespace: ci}\n"
+        f"spec: {{targetRef: {{kind: Deployment, name: web}}, resourcePolicy: {policy}}}\n"
+    )
+
+
+@pytest.mark.parametrize(("cap", "blamed"), [(5, "api.yaml"), (12, "web.yaml")], ids=["always", "at full scale"])
+@pytest.mark.parametrize(
+    "web",
+    [
+        (
+            f"{deployment()}---\n{autoscaler(3)}",
+            f"{deployment()}---\n{autoscaler(11).replace('minReplicas: 2', 'minReplicas: 3')}",
+        ),
+        (f"{deployment()}---\n{resizer(5)}", f"{deployment(replicas=3)}---\n{resizer(5)}"),
+    ],
+    ids=["more pods", "larger pods"],
+)
+def test_growth_is_measured_at_the_load_at_which_the_quota_is_short(cap, blamed, web, repo, since):
+    repo.commit({"quota.yaml": quota(cap), "api.yaml": deployment("api", 1), "web.yaml": web[0]})
+    [finding] = since(files={"api.yaml": deployment("api", 4), "web.yaml": web[1]})["findings"]
+    assert finding["path"] == blamed
+
+
+@pytest.mark.parametrize("replicas", [1, "2  # as before"])
+def test_a_count_that_has_not_grown_is_not_blamed(replicas, repo, since):
     repo.commit(HEALTHY)
-    [finding] = since(files={"app/web.yaml": deployment(replicas=1, cpu=5)})["findings"]
+    [finding] = since(files={"app/web.yaml": deployment(replicas=replicas, cpu=5)})["findings"]
     assert repo.line(finding) == ("app/web.yaml", "cpu: 5")
 
 
-def test_the_container_that_grew_most_is_blamed(repo, since):
+@pytest.mark.parametrize(("before", "after"), [((20, 1), (21, 4)), ((1, 20), (2, 24))])
+def test_the_container_that_grew_most_is_blamed(before, after, repo, since):
     def web(first, second):
         others = f"        - {{name: b, resources: {{requests: {{cpu: {second}}}}}}}\n"
         others += "        - {name: c, resources: {requests: {cpu: 0}}}\n"
         return {"web.yaml": deployment(replicas=1, cpu=first) + others + "      overhead: {memory: 1Mi}\n"}
 
-    repo.commit({"quota.yaml": quota(22)} | web(20, 1))
-    [finding] = since(files=web(21, 4))["findings"]
+    repo.commit({"quota.yaml": quota(22)} | web(*before))
+    [finding] = since(files=web(*after))["findings"]
     assert "name: b" in repo.line(finding)[1]
+
+
+def patched(field, value):
+    """An overlay whose web has a second container, which takes the default, and one patch."""
+    patch = f"- {{op: replace, path: /spec/{field}, value: {value}}}"
+    kustomization = overlay("quota.yaml", "limits.yaml", "web.yaml")
+    return HEALTHY | {
+        "app/kustomization.yaml": f"{kustomization}patches: [{{target: {{name: web}}, patch: '{patch}'}}]\n",
+        "app/limits.yaml": LIMIT_RANGE,
+        "app/web.yaml": deployment(cpu=3) + "        - name: helper\n",
+    }
+
+
+def test_a_default_that_has_not_grown_is_not_blamed_for_a_removed_patch(repo, since):
+    repo.commit(patched("template/spec/containers/0/resources/requests/cpu", 1))
+    repo.edit("app/limits.yaml", "500m", "0.5")
+    [finding] = since(files={"app/kustomization.yaml": overlay("quota.yaml", "limits.yaml", "web.yaml")})["findings"]
+    assert finding["path"] == "app/kustomization.yaml"
+
+
+def test_a_raised_default_is_not_blamed_if_the_pod_is_no_larger(repo, since):
+    repo.commit(patched("replicas", 1))
+    repo.edit("app/limits.yaml", "500m", "1500m")
+    repo.edit("app/web.yaml", "cpu: 3", "cpu: 2")
+    [finding] = since(files={"app/kustomization.yaml": overlay("quota.yaml", "limits.yaml", "web.yaml")})["findings"]
+    assert finding["path"] == "app/web.yaml"
 
 
 def test_a_job_that_leaves_no_room_for_itself_is_blamed(repo, since):
@@ -114,6 +168,22 @@ def test_the_line_that_includes_an_old_workload_is_blamed(repo, since):
     kustomization = "namespace: ci\n" + overlay("quota.yaml", "web.yaml", "../batch")
     [finding] = since(files={"app/kustomization.yaml": kustomization})["findings"]
     assert repo.line(finding) == ("app/kustomization.yaml", "- ../batch")
+
+
+@needs("helm")
+def test_the_line_that_names_a_new_quota_is_blamed(repo, since):
+    def files(enabled, image):
+        templates = f"{{{{ if .Values.tight }}}}\n{quota(1).replace('name: quota', 'name: tight')}{{{{ end }}}}"
+        return {
+            "chart/Chart.yaml": "{apiVersion: v2, name: a, version: 1.0.0}",
+            "chart/templates/caps.yaml": templates,
+            "chart/templates/web.yaml": deployment(),
+            "chart/values.yaml": f"image: {image}\ntight: {enabled}\n",
+        }
+
+    repo.commit(files("false", "a"))
+    [finding] = since(files=files("true", "b"))["findings"]
+    assert repo.line(finding) == ("chart/values.yaml", "tight: true")
 
 
 def test_a_key_that_becomes_mandatory_is_blamed(repo, since):
@@ -179,6 +249,40 @@ def test_of_two_edits_in_a_document_the_nearer_is_blamed(repo, since):
     assert repo.line(finding) == ("app/web.yaml", "image: example")
 
 
+def test_the_nearest_edit_may_lie_below(repo, since):
+    others = "        - {name: b, resources: {requests: {cpu: 1}}}\n"
+    repo.commit({"quota.yaml": quota(4), "limits.yaml": LIMIT_RANGE, "web.yaml": deployment(cpu=None) + others})
+    files = {"web.yaml": deployment(cpu=None).replace("example", "other") + others.replace("1", "0")}
+    [finding] = since(files=files | {"limits.yaml": "", "api.yaml": deployment("api", 0)})["findings"]
+    assert repo.line(finding) == ("web.yaml", "image: other")
+
+
+def test_an_object_that_has_become_another_is_blamed_on_its_kind(repo, since):
+    repo.commit(HEALTHY | {"app/web.yaml": deployment(cpu=None)})
+    repo.edit("app/web.yaml", "Deployment", "StatefulSet")
+    repo.edit("app/web.yaml", "example", "other")
+    [finding] = since()["findings"]
+    assert repo.line(finding) == ("app/web.yaml", "kind: StatefulSet")
+
+
+def test_an_edit_to_a_file_that_is_no_manifest_is_not_blamed(repo, since):
+    generator = "configMapGenerator: [{name: a, envs: [a.env]}]\n"
+    files = HEALTHY | {"app/limits.yaml": LIMIT_RANGE, "app/web.yaml": deployment(cpu=None), "app/a.env": "A=a"}
+    repo.commit(files | {"app/kustomization.yaml": generator + overlay("web.yaml", "quota.yaml", "limits.yaml")})
+    files = {"app/kustomization.yaml": generator + overlay("web.yaml", "quota.yaml"), "app/a.env": "A=web.yaml"}
+    [finding] = since(files=files)["findings"]
+    assert finding["path"] == "app/kustomization.yaml"
+
+
+def test_a_dot_does_not_name_the_top_folder(repo, since):
+    files = {"quota.yaml": quota(4), "limits.yaml": LIMIT_RANGE, "web.yaml": deployment(cpu=None)}
+    repo.commit(files | {"api.yaml": deployment("api", 1)})
+    [finding] = since(files={"limits.yaml": "", "api.yaml": deployment("api", 1, 1.5), "db.yaml": deployment("db", 0)})[
+        "findings"
+    ]
+    assert repo.line(finding) == ("web.yaml", "- name: app")
+
+
 def test_a_new_fault_on_a_changed_line_stays_there(repo, since):
     repo.commit(HEALTHY)
     [finding] = since(files={"app/quota.yaml": quota(4) + "    nvidia.com/gpu: 1\n"})["findings"]
@@ -241,6 +345,7 @@ def test_a_guessed_line_never_shows_a_secret(generator, repo, cli):
     [
         ({"web.yaml": deployment(cpu="1300m")}, "ci: requests.cpu 2 -> 2.6 of 4"),
         ({"web.yaml": ""}, "ci: requests.cpu 2 -> 0 of 4"),
+        ({"quota.yaml": quota(0), "web.yaml": ""}, "ci: requests.cpu 2 -> 0, cap 4 -> 0"),
         ({"quota.yaml": quota(8)}, "ci: requests.cpu 2, cap 4 -> 8"),
         ({"quota.yaml": "", "web.yaml": ""}, "ci: requests.cpu 2 -> 0, cap 4 -> none"),
         ({"quota.yaml": ""}, "ci: requests.cpu 2, cap 4 -> none"),

@@ -162,6 +162,14 @@ def test_a_cluster_is_renamed_only_if_it_holds_much_the_same(before, after, new,
     assert [name for each in since(files=files)["findings"] for name in each["clusters"]] == new
 
 
+def test_clusters_that_keep_their_names_are_not_taken_for_each_other(repo, since):
+    repo.commit(cluster("a", *"abc") | cluster("b", *"def"))
+    repo.edit("a/all.yaml", "requests.cpu: 1", "requests.cpu: 2")
+    repo.commit()
+    found = since(files=cluster("a", *"def") | cluster("b", *"abc"))["findings"]
+    assert [each["clusters"] for each in found] == [["a"]]
+
+
 def test_a_broken_overlay_that_is_renamed_is_not_new(repo, since):
     repo.commit({"old/kustomization.yaml": overlay("quota.yaml") + "namespace: [", "old/quota.yaml": quota(4)})
     repo.git("mv", "old", "new")

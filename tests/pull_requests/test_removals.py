@@ -147,6 +147,10 @@ def test_loosening_is_said_even_if_it_hides_nothing(change):
             OVER | {"k8s/kustomization.yaml": overlay("quota.yaml", "web.yaml")},
             {"k8s/kustomization.yaml": overlay("quota.yaml")},
         ),
+        (
+            OVER | {"k8s/kustomization.yaml": overlay("quota.yaml", "web.yaml")},
+            {"k8s/kustomization.yaml": overlay("quota.yaml"), "examples/kustomization.yaml": "resources: [../k8s]"},
+        ),
         (OVER, {"k8s/web.yaml": "# web has moved"}),
         (OVER, {"k8s/web.yaml": "# This Deployment has moved"}),
         (OVER | {"examples/web.yaml": OVER["k8s/web.yaml"]}, {"k8s/web.yaml": None}),
@@ -210,9 +214,24 @@ FITS = {"k8s/quota.yaml": quota(4), "k8s/web.yaml": deployment()}
             1,
             {"LimitRange limits in ci is removed": 0},
         ),
+        (
+            FITS | {"k8s/limits.yaml": limit_range("max: many")},
+            {"k8s/limits.yaml": None},
+            0,
+            {"LimitRange limits in ci is removed": 1},
+        ),
         (FITS | LIMITS, {"k8s/limits.yaml": limit_range("max: {cpu: 8}", "renamed")}, 0, {}),
     ],
-    ids=["another key", "own rule", "a note", "a refused quota", "not its doing", "a refused LimitRange", "renamed"],
+    ids=[
+        "another key",
+        "own rule",
+        "a note",
+        "a refused quota",
+        "not its doing",
+        "a refused LimitRange",
+        "unread",
+        "renamed",
+    ],
 )
 def test_a_removal_hides_only_the_findings_that_rest_on_it(change, before, after, fixed, said):
     assert change(before, after) == (fixed, said)

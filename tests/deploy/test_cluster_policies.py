@@ -78,7 +78,7 @@ def test_a_namespace_that_joins_its_workloads_has_its_rancher_quota_once(budgets
 def test_a_policy_that_only_validates_is_not_lent_to_other_folders(written, is_lent, repo):
     write(repo, {"policies/p.yaml": written, "apps/web.yaml": BARE})
     clusters = {each.name: each for each in analyse(open_project(["."])).fleet.clusters}
-    assert ("policies" in clusters["apps"].paths) is is_lent
+    assert bool(clusters["apps"].cluster_scoped) is is_lent
 
 
 SHOP = {"apps/all.yaml": text(quota({"cpu": "9"})) + "---\n" + BARE}

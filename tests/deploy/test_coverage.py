@@ -539,3 +539,20 @@ def test_what_lies_in_the_folder_of_one_namespace_is_not_near_the_quotas_of_its_
 def test_a_namespace_that_is_declared_above_rules_out_no_quota_beside_it(outcome):
     files = {"k8s/namespace.yaml": manifest("v1", "Namespace", "tools"), "k8s/apps/web.yaml": app("web", 1, "")}
     assert outcome(files | {"k8s/quotas/all.yaml": quota("a") + quota("b")}) == ([], "partial partial")
+
+
+OPTIONAL = "{{ if .Values.on }}\n" + quota("web") + "{{ end }}"
+
+
+@needs("helm")
+@pytest.mark.parametrize(
+    "files",
+    [
+        chart("web", quota=OPTIONAL) | {".quota-lint.yaml": "with: [context.yaml]", "context.yaml": quota()},
+        chart("web", quota=OPTIONAL) | {"wide.yaml": manifest("quota.openshift.io/v1", "ClusterResourceQuota", "a")},
+        chart("web", all=WEB) | {"web/files/quota.yaml": quota()},
+        chart("web", all="# Mind the ResourceQuota.\n" + WEB),
+    ],
+)
+def test_no_chart_is_named_for_a_quota_that_is_not_missed_or_that_it_cannot_make(findings, files):
+    assert [each for each in findings(files) if "can make a quota" in each["message"]] == []

@@ -358,6 +358,20 @@ def test_what_an_unknown_path_may_name_is_not_applied_by_hand_to_another_cluster
     assert landed(fleet) == {"clusters/main": "quota", "web/a": "a"}
 
 
-def test_a_stated_cluster_that_holds_nothing_is_not_called_unknown(repo):
-    files = stated(live=["empty"]) | {"empty/README.md": "", "a/all.yaml": app("a")}
+@pytest.mark.parametrize("name", ["README.md", "kustomization.yaml"])
+def test_a_stated_cluster_that_holds_nothing_is_not_called_unknown(repo, name):
+    files = stated(live=["empty"]) | {f"empty/{name}": overlay(), "a/all.yaml": app("a")}
     assert not any("was not found" in gap.message for gap in resolve(repo, files).gaps)
+
+
+def test_what_a_set_that_flux_deploys_sends_everywhere_reaches_a_named_cluster(repo):
+    files = cluster("hub", "sets") | {"sets/all.yaml": everywhere("quotas") + application("a", "a", to=EAST)}
+    assert landed(resolve(repo, files | LOOSE | {"a/all.yaml": app("a")})) == {"east": "a quota"}
+
+
+def test_one_overlay_among_its_files_keeps_what_a_hub_sends_everywhere_apart(repo):
+    files = {}
+    for name in "ab":
+        files |= cluster(name, "empty") | {f"clusters/{name}/sets/set.yaml": everywhere(name)}
+        files[f"clusters/{name}/sets/kustomization.yaml"] = overlay("set.yaml")
+    assert set(landed(resolve(repo, A_AND_B | files | {"empty/README.md": ""})).values()) == {"a", "b"}

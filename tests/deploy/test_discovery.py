@@ -193,6 +193,7 @@ def test_the_folders_that_a_name_leaves_out(repo, folder, is_counted):
         (["apps/prod-eu", "apps/dev"], {"prod"}),
         (["apps/prod-eu", "apps/web"], set()),
         (["apps/web-prod", "apps/dev"], set()),
+        (["apps/web-prod", "apps/web"], set()),
     ],
 )
 def test_the_environment_of_a_path(paths, expected):
@@ -330,8 +331,38 @@ def test_a_generated_namespace_is_cluster_scoped_and_its_quota_is_not(repo):
     )
 
 
-def test_the_base_of_an_overlay_that_is_not_broken_is_not_checked_by_itself(repo):
+@pytest.mark.parametrize("more", [[], ["https://git.example.invalid/team/more.git"]])
+def test_the_base_of_an_overlay_that_is_not_broken_is_not_checked_by_itself(repo, more):
     files = {"base/kustomization.yaml": overlay("all.yaml"), "base/all.yaml": app("web")}
     gone = "{$patch: delete, apiVersion: apps/v1, kind: Deployment, metadata: {name: web, namespace: shop}}"
-    own = overlay("../base", "https://git.example.invalid/team/more.git", patches=[{"patch": gone}])
+    own = overlay("../base", *more, patches=[{"patch": gone}])
     assert landed(resolve(repo, files | {"prod/kustomization.yaml": own})) == {}
+
+
+def test_the_base_of_an_overlay_with_one_broken_object_is_not_checked_by_itself(repo):
+    odd = app("${V}").replace("metadata:", "metadata:\n  labels: [a]")
+    files = {"base/kustomization.yaml": overlay("all.yaml"), "base/all.yaml": app("web"), "prod/odd.yaml": odd}
+    files |= {"prod/kustomization.yaml": overlay("../base", "odd.yaml"), ".quota-lint.yaml": "variables: {V: odd}"}
+    fleet = resolve(repo, files)
+    assert (landed(fleet), causes(fleet)) == ({"prod": "web"}, ["broken input"])
+
+
+def test_a_base_is_not_counted_again_for_being_included_through_an_excluded_overlay(repo):
+    files = {"one/kustomization.yaml": overlay("a.yaml"), "one/a.yaml": app("a"), ".quota-lint.yaml": "exclude: [lib]"}
+    files |= {
+        "lib/kustomization.yaml": overlay("../one"),
+        "two/kustomization.yaml": overlay("../lib", namePrefix="my-"),
+    }
+    assert landed(resolve(repo, files)) == {"two": "my-a"}
+
+
+def test_an_application_that_is_missing_from_a_list_is_followed_if_it_is_given(repo):
+    files = {f"argocd/{name}.yaml": application(name, name, to={"name": "main"}) for name in "ab"}
+    files |= {f"{name}/web.yaml": app(name) for name in "ab"} | {"argocd/kustomization.yaml": overlay("a.yaml")}
+    assert landed(resolve(repo, files, ".", "argocd/b.yaml")) == {"main": "a b"}
+
+
+@needs("helm")
+def test_a_chart_counts_though_its_folder_is_a_component_too(repo):
+    files = chart("demo", all=app("web")) | {"demo/kustomization.yaml": overlay(kind="Component")}
+    assert landed(resolve(repo, files)) == {"demo": "web"}

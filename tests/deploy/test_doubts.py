@@ -136,3 +136,53 @@ def test_a_deployer_that_has_a_quota_of_its_own_for_another_namespace_is_a_clust
 def test_a_cluster_of_the_config_that_only_context_fills_is_not_unknown(findings):
     files = {".quota-lint.yaml": "clusters: {east: {with: [context/a.yaml]}}", "context/a.yaml": quota("far")}
     assert [each for each in findings(PLAIN | files) if "was not found" in each["message"]] == []
+
+
+def test_what_is_left_out_may_meet_a_quota_that_spans_namespaces_from_another_folder(outcome):
+    spec = {"selector": {"labels": {"matchLabels": {"a": "b"}}}, "quota": {"hard": {"pods": 4}}}
+    namespace = manifest("v1", "Namespace", "shop").replace("metadata:", "metadata:\n  labels: {a: b}")
+    files = {"platform/all.yaml": manifest("quota.openshift.io/v1", "ClusterResourceQuota", "wide", spec=spec)}
+    assert outcome(files | {"apps/all.yaml": namespace + app("ok"), "old/web.yaml": WEB}) == OWNED_UP
+
+
+@needs("helm")
+def test_a_chart_beside_the_workloads_of_the_only_quota_is_not_near_that_quota(outcome):
+    assert outcome({"caps/all.yaml": quota(), "k8s/ok/ok.yaml": app("ok")} | chart("k8s/web", all=BARE)) == FITS
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"k8s/b/a/all.yaml": manifest("v1", "Namespace", "a")}, FITS),
+        ({"k8s/b/a/all.yaml": manifest("rbac.authorization.k8s.io/v1", "ClusterRole", "a")}, OWNED_UP),
+        (
+            {
+                "k8s/b/a/all.yaml": manifest("v1", "Namespace", "a"),
+                "k8s/b/all.yaml": manifest("v1", "Namespace", "shop"),
+            },
+            FITS,
+        ),
+    ],
+)
+def test_the_nearest_namespace_above_a_folder_keeps_it_from_the_quotas_of_others(outcome, files, expected):
+    assert outcome(PLAIN | files | {"k8s/b/a/web/web.yaml": BARE}) == expected
+
+
+def test_an_overlay_with_no_namespace_leaves_no_doubt_in_another_above_it(outcome):
+    files = as_overlay("k8s", quota("") + app("ok", 2, "")) | as_overlay("k8s/web", BARE)
+    assert outcome(TWO | files) == ([], "full full full")
+
+
+def test_a_release_for_another_namespace_leaves_no_doubt_where_its_object_lies(outcome):
+    source = {"chart": "far", "sourceRef": {"kind": "HelmRepository", "name": "far"}}
+    spec = {"chart": {"spec": source}, "targetNamespace": "far"}
+    files = dict.fromkeys(("a/all.yaml", "b/all.yaml"), quota() + app("ok"))
+    files["tools/far.yaml"] = manifest("helm.toolkit.fluxcd.io/v2", "HelmRelease", "far", "shop", spec=spec)
+    assert outcome(files | {"tools/job.yaml.tpl": app("job", 1, "far")}) == ([], "full full")
+
+
+@needs("helm")
+def test_a_release_that_repeats_the_workload_of_an_overlay_leaves_no_doubt(outcome):
+    source = {"chart": "web", "sourceRef": {"kind": "GitRepository", "name": "flux-system"}}
+    release = manifest("helm.toolkit.fluxcd.io/v2", "HelmRelease", "web", "shop", spec={"chart": {"spec": source}})
+    assert outcome(as_overlay("k8s", quota() + WEB) | chart("web", all=WEB) | {"lab/web.yaml": release}) == FITS

@@ -29,6 +29,7 @@ REMOTE = {"k8s/kustomization.yaml": overlay("https://git.example.invalid/team/ba
         (ARGO | {"k8s/web.yaml": WEB.replace("kind", "Kind")}, "k8s/web.yaml", "unread", "kind"),
         (PLAIN | {"k8s/web.tpl": WEB}, "k8s/web.tpl", "unread", "is a template"),
         (PLAIN | {"k8s/web.cue": WEB}, "k8s/web.cue", "unread", "is CUE"),
+        (PLAIN | {"a.yaml": "more: [{apiVersion: v1, kind: Service, spec: {}}]"}, "a.yaml", "other", "no Kubernetes"),
         (UNPAIRED, "small/q.yaml", "left-out", "is not applied to anything"),
         (PLAIN | {".quota-lint.yaml": "exclude: [lib]", "lib/a.py": ""}, "lib/a.py", "other", "no Kubernetes object"),
         (OVERLAY | {".quota-lint.yaml": "exclude: [k8s/ok.yaml]"}, "k8s/ok.yaml", "counted", "part of k8s"),
@@ -92,3 +93,22 @@ def test_a_folder_of_examples_with_no_manifest_is_not_named(cli):
 
 def test_a_file_of_cluster_scoped_objects_is_counted(roles):
     assert roles(PLAIN | {"more/a.yaml": manifest("v1", "Namespace", "a")})["more/a.yaml"][0] == "counted"
+
+
+def test_a_link_among_the_examples_is_left_out_though_its_target_is_counted(roles, tmp_path):
+    write(tmp_path, PLAIN | {"examples/README.md": ""})
+    (tmp_path / "examples/ok.yaml").symlink_to("../k8s/ok.yaml")
+    assert roles({})["examples/ok.yaml"][0] == "left-out"
+
+
+@needs("helm")
+def test_the_values_file_of_a_release_that_is_applied_by_hand_is_counted(roles):
+    source = {"chart": "web", "sourceRef": {"kind": "GitRepository", "name": "flux-system"}}
+    spec = {"chart": {"spec": source | {"valuesFiles": ["settings/big.yaml"]}}}
+    files = {"k8s/web.yaml": manifest("helm.toolkit.fluxcd.io/v2", "HelmRelease", "web", "shop", spec=spec)}
+    assert roles(files | chart("web", all=WEB) | {"settings/big.yaml": "a: 1"})["settings/big.yaml"][0] == "counted"
+
+
+def test_a_link_to_data_that_is_not_there_is_no_input(roles, tmp_path):
+    (write(tmp_path, PLAIN) / "data.json").symlink_to("gone.json")
+    assert roles({})["data.json"][0] == "other"

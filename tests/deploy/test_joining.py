@@ -531,3 +531,75 @@ def test_a_quota_that_two_rival_sets_send_to_every_cluster_is_not_taken_to_be_in
     files |= {"caps/a/all.yaml": quota() + app("web"), "caps/b/all.yaml": quota() + app("web")}
     files |= {"clusters/a/all.yaml": flux("db", "./db"), "db/all.yaml": app("db")}
     assert landed(resolve(repo, files))["clusters/a"] == "db"
+
+
+SCALER = manifest("autoscaling/v2", "HorizontalPodAutoscaler", "scale", "shop", spec={"scaleTargetRef": {}})
+WIDE = manifest("quota.openshift.io/v1", "ClusterResourceQuota", "wide")
+FILLED = {"clusters/main/apps.yaml": flux("apps", "./apps")}
+
+
+def test_folders_with_one_autoscaler_and_no_quota_are_alternatives(folders):
+    fleet = folders({"blue": SCALER, "green": SCALER, "apps": app("web") + quota()})
+    assert list(landed(fleet).values()) == ["quota scale web"] * 2
+
+
+@pytest.mark.parametrize("layout", [dict, kustomized])
+def test_a_quota_with_only_an_autoscaler_beside_it_joins_a_cluster_as_a_quota_alone_does(repo, layout):
+    files = FILLED | {"apps/all.yaml": capping("cpu", hard={"cpu": 1}) + app("web") + SCALER}
+    fleet = resolve(repo, files | layout({"caps/all.yaml": quota() + SCALER}))
+    assert landed(fleet) == {"clusters/main": "cpu quota scale web"}
+
+
+def test_a_policy_that_generates_quotas_joins_a_cluster_whatever_runs_beside_it(repo):
+    profile = manifest("kubeflow.org/v1", "Profile", "shop", spec={"resourceQuotaSpec": {"hard": {"pods": 1}}})
+    fleet = resolve(repo, FILLED | {"apps/web.yaml": app("web"), "platform/all.yaml": profile + app("agent")})
+    assert landed(fleet) == {"clusters/main": "agent kf-resource-quota web"}
+
+
+def test_what_is_applied_by_hand_follows_a_quota_with_workloads_into_its_cluster(repo):
+    files = {"apps/web.yaml": app("web"), "lab/all.yaml": quota() + app("lab"), "tools/all.yaml": app("debug")}
+    assert landed(resolve(repo, FILLED | files)) == {"clusters/main": "debug lab quota web"}
+
+
+def test_a_named_cluster_with_no_quota_leaves_no_doubt_in_another(repo):
+    files = {"argocd/shop.yaml": application("shop", "shop"), "shop/all.yaml": quota() + app("db")}
+    assert causes(resolve(repo, FILLED | files | {"apps/web.yaml": app("web")})) == []
+
+
+def test_a_file_for_one_environment_is_no_alternative_to_the_file_that_it_adds_to(repo):
+    files = {"k8s/web.yaml": app("web", ""), "k8s/web-dev.yaml": app("debug", "")}
+    assert landed(resolve(repo, files), "") == {"k8s": "debug web"}
+
+
+def test_folders_that_only_declare_a_namespace_put_nothing_in_it(folders):
+    assert landed(folders(dict.fromkeys("ab", manifest("v1", "Namespace", "shop")))) == {}
+
+
+def test_folders_that_repeat_a_cluster_scoped_workload_are_summed(repo):
+    files = {".quota-lint.yaml": "workloads: [own.yaml]"}
+    files["own.yaml"] = (
+        "{group: example.com, kind: Agent, scope: cluster, makes: [{namespace: spec.to, template: spec.pod}]}"
+    )
+    files |= {f"{name}/all.yaml": manifest("example.com/v1", "Agent", "agent") + app(name) for name in "ab"}
+    assert landed(resolve(repo, files)) == {"a": "a b"}
+
+
+def test_two_files_of_a_deployed_folder_that_define_one_workload_get_a_note(repo):
+    files = {f"web/{count}.yaml": app("web", replicas=count) for count in (1, 2)}
+    assert causes(resolve(repo, files | {"argocd/web.yaml": application("web", "web")})) == ["object deployed twice"]
+
+
+def test_context_sums_what_is_applied_by_hand_though_another_cluster_has_a_quota_that_spans_namespaces(cli):
+    files = FILLED | {"apps/all.yaml": WIDE, "argocd/web.yaml": application("web", "web"), "context/a.yaml": quota()}
+    files |= {"web/all.yaml": app("web"), "tools/all.yaml": app("debug")}
+    rows = cli("--format", "json", "--with", "context/a.yaml", files=files).json["coverage"]
+    assert [row["cluster"] for row in rows if row["namespace"] == "shop"] == ["argocd"]
+
+
+def test_context_is_no_part_of_what_a_quota_that_spans_namespaces_joins(repo):
+    files = {".quota-lint.yaml": "{with: [context], exclude: [context]}", "context/a.yaml": quota()}
+    files |= {"a/all.yaml": WIDE + app("web"), "lab/dev/all.yaml": app("a", "a"), "lab/prod/all.yaml": app("a", "a")}
+    assert {each.inferred["shop"].partition(" are ")[0] for each in resolve(repo, files).clusters} == {
+        "lab/dev and a",
+        "lab/prod and a",
+    }

@@ -348,3 +348,76 @@ def test_a_quota_in_a_given_path_is_not_outside_it(repo):
 
 def test_an_overlay_that_a_deployed_one_does_not_list_is_not_counted_for_lying_beside_the_quota(outcome):
     assert outcome(FLUX | OVERLAY | as_overlay("k8s/web", WEB)) == OWNED_UP
+
+
+UNNAMED = as_overlay("k8s", quota("") + app("ok", 2, ""))
+LOOSE = {"tools/web.yaml": BARE, "work/a.yaml": app("a", 1, "")}
+DEFAULTS = {"defaults/all.yaml": manifest("v1", "LimitRange", "limits")}
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"tools/web.yaml": BARE, "tools/a.yaml": app("a", 1, "")}, ["a web"]),
+        (LOOSE | DEFAULTS, ["a limits web"]),
+        (LOOSE | DEFAULTS | UNNAMED, ["cap limits ok web", "a limits"]),
+        ({"tools/web.yaml": BARE} | DEFAULTS | UNNAMED, ["cap limits ok web"]),
+        (LOOSE | {"caps/all.yaml": quota("")}, ["a cap web"]),
+        (UNNAMED | {"tools/web.yaml": WEB, "tools/a.yaml": app("a", 1, "")}, ["cap ok", "a"]),
+        (UNNAMED | {"tools/web.yaml": BARE, "tools/a.yaml": quota("a") + quota("b")}, ["cap ok", "web"]),
+    ],
+)
+def test_what_goes_with_a_given_file_where_nothing_names_a_namespace(repo, files, expected):
+    assert list(landed(resolve(repo, files, ".", "tools/web.yaml"), "").values()) == expected
+
+
+def test_a_given_limit_range_takes_no_other_folder_to_a_quota_that_names_no_namespace(repo):
+    files = as_overlay("k8s", quota("") + manifest("v1", "LimitRange", "limits") + app("ok", 2, "")) | LOOSE | DEFAULTS
+    assert list(landed(resolve(repo, files, ".", "defaults/all.yaml"), "").values()) == [
+        "cap limits ok",
+        "a limits web",
+    ]
+
+
+def test_a_given_file_stays_with_the_other_workloads_of_the_namespace_that_it_names(repo):
+    files = dict.fromkeys(("envs/dev/all.yaml", "envs/prod/all.yaml"), quota() + app("ok"))
+    fleet = resolve(repo, files | {"tools/web.yaml": WEB, "work/a.yaml": app("a")}, ".", "tools/web.yaml")
+    assert landed(fleet)["tools"] == "a web"
+
+
+def test_a_file_that_only_mentions_a_quota_is_no_quota_of_its_folder(outcome):
+    watch = manifest("v1", "ConfigMap", "watch", "shop", data={"kind": "ResourceQuota"})
+    assert outcome(OVERLAY | {"k8s/lab/watch.yaml": watch, "k8s/lab/web.yaml": WEB}) == OWNED_UP
+
+
+def test_an_overlay_is_no_patch_whatever_it_is_called(roles):
+    assert roles(PLAIN | as_overlay("patches", app("ok", 9)))["patches/all.yaml"][0] == "counted"
+
+
+def test_an_overlay_that_is_commented_out_may_be_applied_by_itself(outcome):
+    files = {"k8s/kustomization.yaml": "resources: [quota.yaml, ok.yaml]\n# - web"}
+    assert outcome(PLAIN | files | as_overlay("k8s/web", WEB)) == OVER
+
+
+def test_a_comment_switches_off_all_of_a_deployers_file(outcome):
+    files = {"k8s/kustomization.yaml": "resources: [quota.yaml, ok.yaml]\n# - ks.yaml"}
+    assert outcome(FLUX | files | {"k8s/ks.yaml": flux("more", "./more") + WEB}) == FITS
+
+
+def test_what_names_no_namespace_is_not_near_a_quota_that_is_deployed_from_the_top(outcome):
+    git("init")
+    git("remote", "add", "origin", URL)
+    files = {"argocd/shop.yaml": application("shop", "."), "all.yaml": quota() + app("ok")}
+    assert outcome(files | {"tools/web.yaml": BARE}) == FITS
+
+
+def test_a_release_that_nothing_deploys_is_left_out_if_it_is_far_from_any_quota(roles):
+    source = {"chart": "far", "sourceRef": {"kind": "HelmRepository", "name": "far"}}
+    release = manifest("helm.toolkit.fluxcd.io/v2", "HelmRelease", "far", "far", spec={"chart": {"spec": source}})
+    assert roles(FLUX | as_overlay("spare", release))["spare/all.yaml"][0] == "left-out"
+
+
+def test_a_link_that_a_deployer_starts_from_is_not_applied_by_hand_too(repo):
+    write(repo, PLAIN | {"lib/shop.txt": flux("shop", "./k8s") + app("agent"), "clusters/main/README.md": ""})
+    (repo / "clusters/main/shop.yaml").symlink_to("../../lib/shop.txt")
+    assert landed(resolve(repo, {})) == {"clusters/main": "agent cap ok"}

@@ -52,6 +52,19 @@ def folders(repo):
             {"blue": WEB + quota(), "green": WEB, "cache": app("cache")},
             {"blue": "cache quota web", "green": "cache quota web"},
         ),
+        (
+            {"apps": WEB, "quotas/dev": quota(), "quotas/prod": CPU, "defaults/qa": limit_range()},
+            {"apps": "limits web"},
+        ),
+        (
+            dict.fromkeys(("apps/a-b-c-d-e-one", "apps/other"), WEB) | {"a-b-c-d-e": quota(), "other": quota("o")},
+            {"apps/a-b-c-d-e-one": "quota web", "apps/other": "o web"},
+        ),
+        (
+            dict.fromkeys(("web/east-blue", "web/west"), WEB)
+            | dict.fromkeys(("db/east-blue", "db/east", "db/west"), app("db")),
+            {"db/east-blue": "db web", "db/east": "db", "db/west": "db web"},
+        ),
         (STAGES | {"cache": app("cache"), "db": app("db")}, dict.fromkeys(STAGES, "quota web") | {"cache": "cache db"}),
         (
             {"envs/prod": quota() + WEB, "envs/dev": config_map("a", "shop")},

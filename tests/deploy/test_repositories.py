@@ -109,3 +109,18 @@ def test_a_missing_path_is_sought_where_the_other_paths_of_its_source_were_found
     both = application("a", "web", to=MAIN) + application("b", "gone", to=MAIN)
     [gap] = gaps(resolve(repo, {"tree/argocd/a.yaml": both, "tree/web/a.yaml": app("a")}))
     assert (gap.broken, "tree/gone" in gap.message) == (True, True)
+
+
+def test_a_path_of_another_repository_does_not_count_the_files_at_the_same_path_here(repo, roles, monkeypatch):
+    remote(URL)
+    fetched(repo, OTHER, SHOP)
+    monkeypatch.setenv("QUOTA_LINT_STORE", str(repo / ".store"))
+    both = application("a", "apps/shop", to=MAIN, repoURL=OTHER) + application("b", "db", to=MAIN)
+    found = roles(SHOP | {"argocd/a.yaml": both, "db/db.yaml": app("db")})
+    assert found["apps/shop/web.yaml"][0] == "left-out"
+
+
+def test_a_source_that_is_not_the_one_flux_starts_from_is_no_earlier_name_of_it(repo):
+    remote("https://git.example.invalid/me/fork.git")
+    entry = flux_source("flux-system", url=URL) + flux_source("other", url=OTHER) + flux("a", "./apps/shop", "other")
+    assert causes(resolve(repo, SHOP | {"clusters/prod/a.yaml": entry})) == ["other repository"]

@@ -44,3 +44,13 @@ def test_a_kustomization_under_another_name_is_seen(before, now, tmp_path):
     earlier = EarlierReader(WorkTree(write(tmp_path / "before", files | before)), current)
     build = builder()
     assert (build(earlier, "."), any(build(current, "."))) == (([], []), True)
+
+
+def test_a_link_that_leads_to_another_file_is_seen(tmp_path):
+    files = {"kustomization.yaml": "resources: [web.yaml]", "2.yaml": WEB % 2, "3.yaml": WEB % 3}
+    for name in "23":
+        (write(tmp_path / name, files) / "web.yaml").symlink_to(f"{name}.yaml")
+    current = Reader(WorkTree(tmp_path / "3"))
+    current.text("2.yaml")
+    build, earlier = builder(), EarlierReader(WorkTree(tmp_path / "2"), current)
+    assert [build(each, ".").objects[0].spec["replicas"] for each in (current, earlier)] == [3, 2]

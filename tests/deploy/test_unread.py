@@ -3,7 +3,7 @@
 import pytest
 
 from fleets import application, flux, gaps, manifest, overlay, resolve
-from layouts import ARGO, FITS, OVER, OWNED_UP, PLAIN, WEB, app, quota
+from layouts import ARGO, FITS, OVER, OWNED_UP, PLAIN, WEB, app, git, quota
 from quota_lint.deploy.discovery.unparsed import guess_namespaces, is_template, looks_like_manifest
 from quota_lint.model import limits
 from support import write
@@ -68,6 +68,8 @@ def test_the_marks_of_a_template(text, expected):
             OWNED_UP,
         ),
         ("k8s/main.tf", 'resource "aws_s3_bucket" "a" {\n kind = "Pod"\n}', FITS),
+        ("k8s/web.jsonnet", "k.apps.v1.deployment.new('web')", OWNED_UP),
+        ("k8s/skaffold.yaml", "{apiVersion: skaffold/v4, kind: Config, metadata: {}}\n---\na: 1", FITS),
         ("k8s/play.yml", "- {apiVersion: v1, kind: Pod, spec: {containers: []}}", OWNED_UP),
         ("k8s/big.json", LFS, FITS),
         ("k8s/secret.yaml", LFS, FITS),
@@ -103,6 +105,7 @@ def test_a_deployer_reads_a_file_whatever_its_name_says(outcome):
         (WEB + flux("more", "./more") + BROKEN, None, True),
         (WEB + flux("more", "./more") + "{% endif %}", None, True),
         (LOCKED, {""}, False),
+        (b"apiVersion: \xff\xfe\xfd", None, True),
     ],
 )
 def test_what_an_unread_file_may_hide(repo, text, reached, hides_defaults):
@@ -164,10 +167,12 @@ def test_an_overlay_past_a_limit_is_reported_where_no_quota_is_in_sight(repo, mo
     assert [gap.notable for gap in gaps(resolve(repo, files))] == [True]
 
 
-@pytest.mark.parametrize(("folder", "expected"), [("examples", FITS), ("docs", FAILS), ("other", FAILS)])
-def test_a_lost_file_fails_the_run_unless_it_is_an_example(outcome, monkeypatch, folder, expected):
+@pytest.mark.parametrize(
+    ("name", "expected"), [("examples/big", FITS), ("big.example", FITS), ("docs/big", FAILS), ("other/big", FAILS)]
+)
+def test_a_lost_file_fails_the_run_unless_it_is_an_example(outcome, monkeypatch, name, expected):
     monkeypatch.setattr(limits, "FILE_BYTES", 100_000)
-    assert outcome(ARGO | {f"{folder}/big.yaml": WEB + "#" * 100_000}) == expected
+    assert outcome(ARGO | {f"{name}.yaml": WEB + "#" * 100_000}) == expected
 
 
 @pytest.mark.parametrize(
@@ -213,3 +218,53 @@ def test_a_gap_that_may_be_anywhere_stays_with_its_folder_too(outcome):
 def test_a_template_of_a_secret_for_any_namespace_matters_only_where_secrets_are_capped(outcome, hard, expected):
     files = {"k8s/quota.yaml": quota(**hard), "k8s/login.yaml.j2": SECRET.replace("shop", "{{ namespace }}")}
     assert outcome(PLAIN | files) == expected
+
+
+def test_a_deployed_file_whose_content_is_in_git_lfs_leaves_the_namespace_partial(outcome):
+    assert outcome(ARGO | {"k8s/web.yaml": LFS}) == OWNED_UP
+
+
+def test_piped_text_with_no_object_is_reported_where_no_quota_is_in_sight(outcome):
+    assert outcome({}, "-", stdin="Error: no such chart") == (["unreadable-input"], "")
+
+
+def test_a_base_that_a_sparse_checkout_lacks_is_reported_where_no_quota_is_in_sight(outcome, tmp_path):
+    write(tmp_path, {"k8s/kustomization.yaml": overlay("../far/web.yaml"), "far/web.yaml": WEB})
+    for step in (("init",), ("add", "."), ("commit", "-m", "x"), ("sparse-checkout", "set", "k8s")):
+        git(*step)
+    assert outcome({}, "k8s") == (["unreadable-input"], "")
+
+
+def test_a_deployed_file_past_a_limit_is_reported_where_no_quota_is_in_sight(outcome, monkeypatch):
+    monkeypatch.setattr(limits, "FILE_BYTES", 100_000)
+    files = {"argocd/web.yaml": application("web", "web"), "web/big.yaml": WEB + "#" * 100_000}
+    git("init")
+    assert outcome(files, "argocd") == (["unreadable-input"], "")
+
+
+def test_a_lost_file_is_one_gap_however_many_namespaces_its_folder_joins(repo, monkeypatch):
+    monkeypatch.setattr(limits, "FILE_BYTES", 100_000)
+    files = {"caps/all.yaml": quota("a") + quota("b"), "caps/big.yaml": WEB + "#" * 100_000}
+    fleet = resolve(repo, files | {"apps/all.yaml": app("a", 1, "a") + app("b", 1, "b")})
+    assert [gap.namespaces for gap in fleet.clusters[0].gaps] == [None]
+
+
+def test_an_overlay_that_flux_cannot_build_reaches_the_namespaces_of_its_bases(repo):
+    files = {"apps/kustomization.yaml": overlay("web.yaml", "gone.yaml", bases=["../base"]), "apps/web.yaml": WEB}
+    files |= {"base/kustomization.yaml": overlay("a.yaml"), "base/a.yaml": app("a", 1, "other")}
+    entry = flux("apps", "./apps", namePrefix="my-")
+    assert [gap.namespaces for gap in gaps(resolve(repo, files | {"clusters/prod/apps.yaml": entry}))] == [
+        {"shop", "other"}
+    ]
+
+
+def test_no_quota_is_generated_for_a_namespace_with_a_placeholder(outcome):
+    made = {"apiVersion": "v1", "kind": "ResourceQuota", "name": "q", "namespace": "{{request.object.metadata.name}}"}
+    made["data"] = {"spec": {"hard": {"pods": 1}}}
+    rule = {"name": "q", "match": {"any": [{"resources": {"kinds": ["Namespace"]}}]}, "generate": made}
+    apps = application("caps", "caps") + application("web", "web", "{{team}}-prod", repoURL="https://a.invalid/b.git")
+    files = {
+        "argocd/all.yaml": apps,
+        "caps/all.yaml": manifest("kyverno.io/v1", "ClusterPolicy", "p", spec={"rules": [rule]}),
+    }
+    assert outcome(files) == ([], "empty")

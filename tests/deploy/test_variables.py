@@ -24,6 +24,7 @@ def filled(repo, text, more=None, outside=(), **variables):
         ("n: ${V}\nm: '2'\n", "1", "n: 1\nm: '2'\n"),
         ("${V}\n", "1", "1\n"),
         ("$${V}", "1", "${V}"),
+        ({"patch": "${V:=${HIDDEN}}"}, "1", {"patch": 1}),
         ("${V:=${HIDDEN}}", "1", 1),
         ("{a: ${HIDDEN}}", "1", "{a: ${HIDDEN}}"),
         ("${V} ${HIDDEN}", "1", "1 ${HIDDEN}"),
@@ -91,3 +92,23 @@ def test_a_variable_that_is_not_set_is_empty_and_no_fault_if_it_has_a_default(re
 )
 def test_only_what_is_unknown_in_a_patch_is_quoted(patch, expected):
     assert readable_patch(patch, ["N"], Origin.at(Place("a.yaml"))) == expected
+
+
+def test_a_value_is_blamed_on_the_first_variable_that_is_not_empty(repo):
+    holder = {"clusters/prod/vars.yaml": config_map("vars", EMPTY="")}
+    fleet = filled(repo, app("web", x="${EMPTY}${V}"), holder, [{"kind": "ConfigMap", "name": "vars"}], V="2")
+    assert find(fleet, "web").spec.origin("x").path == "clusters/prod/apps.yaml"
+
+
+def test_text_that_keeps_an_escaped_variable_must_still_be_yaml(repo):
+    assert causes(filled(repo, app("web", x="${V} $${KEPT}"), V="a:")) == ["broken input"]
+
+
+def test_malformed_labels_fail_the_build_though_no_name_has_a_variable(repo):
+    text = config_map("a", "shop", x="${V}").replace("metadata:", "metadata:\n  labels: [a]")
+    assert causes(filled(repo, text, V="1")) == ["broken input"]
+
+
+def test_a_broken_overlay_with_one_unknown_namespace_may_be_in_any(repo):
+    broken = {"apps/kustomization.yaml": overlay("all.yaml", "missing.yaml")}
+    assert [gap.namespaces for gap in gaps(filled(repo, app("web", "${TEAM}"), broken, OUTSIDE))] == [None]

@@ -385,3 +385,25 @@ def test_a_folder_meets_the_quotas_that_lie_beside_its_namesake(beside):
 def test_a_namesake_is_kept_from_an_alternative_and_from_another_cluster(beside, namesake, other, config):
     shop = apps(f"cart/{namesake}") | apps(other, replicas=10) | {".quota-lint.yaml": config}
     assert places(beside(shop=shop, platform={f"clusters/{namesake}/quotas.yaml": quotas("cart", "till")})) == []
+
+
+def test_a_quota_that_spans_namespaces_does_not_sum_two_clusters_of_the_config(beside):
+    config = {".quota-lint.yaml": "clusters: {eu: {paths: [cart]}, us: {paths: [till]}}"}
+    assert pods(beside("size", shop=apps("cart") | SHARED | config, platform={"all.yaml": spanning(99)})) == [1, 10]
+
+
+def test_what_one_folder_cannot_show_leaves_the_sum_partial(beside):
+    shop = apps("cart", "till") | {"till/job.yaml.tpl": text(inside("till", workload(name="job")))}
+    assert states(beside(shop=shop, platform={"all.yaml": spanning(9)}))["platform", "till"] == "partial"
+
+
+def test_a_folder_meets_only_its_namesake_in_one_checkout_and_is_free_in_another(beside):
+    platform = {f"clusters/{name}/quota.yaml": text(quota({"cpu": cap})) for name, cap in (("eu", "6"), ("us", "1"))}
+    blog = {"blog.yaml": text(workload(name="blog", replicas=2))}
+    [finding] = beside(shop={"eu/web.yaml": WEB["web.yaml"]}, platform=platform, blog=blog)["findings"]
+    assert (finding["clusters"], "cpu 7 of 6" in finding["message"]) == (["eu"], True)
+
+
+def test_quotas_for_one_namespace_each_meet_a_folder_once(beside):
+    shop = ENVIRONMENTS | apps("till/prod", "till/stage", "desk")
+    assert pods(beside("size", platform={"all.yaml": quotas("cart", "till", "desk")}, shop=shop)) == [1, 1, 1, 1, 2]

@@ -53,8 +53,19 @@ def test_each_meets_the_quota_of_its_environment(findings):
     assert (finding["rule"], "needs pods 9 of 8" in finding["message"]) == ("quota-exceeded", True)
 
 
-def test_defaults_that_only_an_environment_completes_are_no_gap(findings):
+def not_counted(cli, files):
+    listed = cli("coverage", "--files", "--format", "json", files=files).json["files"]
+    return {each["path"]: each["role"] for each in listed if each["role"] != "counted"}
+
+
+def test_defaults_that_only_an_environment_completes_are_no_gap(findings, cli):
     assert findings(WITH_QUOTA | {"shop/values.yaml": "name: web"}) == []
+    assert (not_counted(cli, {}), "Not read" in cli().out) == ({}, False)
+
+
+def test_a_file_is_counted_though_the_chart_asks_the_cluster_for_something(cli):
+    asking = WEB.replace(".Values.count", '(add .Values.count (len (lookup "v1" "Node" "" "")))')
+    assert not_counted(cli, WITH_QUOTA | {"shop/templates/web.yaml": asking}) == {}
 
 
 def test_the_configs_choice_of_file_wins(pods):
@@ -95,9 +106,7 @@ def test_an_exclusion_of_something_else_and_a_folder_change_nothing(pods, findin
 
 
 def test_a_file_that_the_chart_cannot_be_rendered_with_is_unread(cli):
-    files = WITH_QUOTA | {"shop/values-dev.yaml": "count: '['"}
-    listed = cli("coverage", "--files", "--format", "json", files=files).json["files"]
-    assert [each["path"] for each in listed if each["role"] != "counted"] == ["shop/values-dev.yaml"]
+    assert not_counted(cli, WITH_QUOTA | {"shop/values-dev.yaml": "count: '['"}) == {"shop/values-dev.yaml": "unread"}
 
 
 def test_the_config_knows_a_chart_of_a_stated_cluster_by_that_cluster(pods):

@@ -107,7 +107,7 @@ class Loader:
                 )
             elif not objects and is_piped(path):
                 rendered.gaps.extend(unread.piped_without_objects(self.reader, path))
-            elif not objects and not deployed:
+            elif not objects:
                 rendered.gaps.extend(unread.foreign_file(self.reader, self.kinds, path))
         return rendered
 

@@ -13,11 +13,11 @@ from quota_lint.model.objects import GroupKind, Object
 _REQUIRED = {"apps": "image", "batch": "image", "autoscaling": "scaleTargetRef", "helm.toolkit.fluxcd.io": "chart"}
 
 
-def unlisted_patches(files: list[Bundle], others: Iterable[Bundle]) -> list[Bundle]:
+def unlisted_patches(bundles: list[Bundle], others: Iterable[Bundle]) -> list[Bundle]:
     """The files in which each workload looks like a patch and has a whole namesake in some bundle."""
-    suspects = [file for file in files if looks_like_patch(file)]
+    suspects = [each for each in bundles if looks_like_patch(each)]
     whole: dict[tuple[GroupKind, str], set[str]] = {}
-    for bundle in {*files, *others}.difference(suspects) if suspects else ():
+    for bundle in {*bundles, *others}.difference(suspects) if suspects else ():
         for namespace, one in _workloads(bundle):
             whole.setdefault((one.group_kind, one.name), set()).add(namespace)
 

@@ -82,7 +82,7 @@ class Variables(NamedTuple):
         """Notes in `used` the value of each variable that the text names."""
 
         def lookup(name: str, has_default: bool) -> str | None:
-            if requires_set and self.complete and not has_default and name not in self.known:
+            if requires_set and not has_default and name not in self.known:
                 meant = closest(name, self.known)
                 hint = f"did you mean `{meant}`?" if meant else "set it, give it a default, or write `$${` to keep it"
                 raise UnsetVariableError(

@@ -20,7 +20,7 @@ _SETTLED_BY_JOINING = (Cause.QUOTA_SELECTS_NOTHING, Cause.UNEVALUATED_QUOTA)
 def join(name: str, own: Cluster, checkouts: list[Cluster], live: LiveCluster | None, kinds: Kinds) -> Cluster:
     """One cluster made of these. Of two objects with one name, ours wins over a checkout's, and either over live."""
     cluster, sides = Cluster(name), [*checkouts, own]
-    cluster.paths, cluster.inferred = own.paths, own.inferred
+    cluster.inferred = own.inferred
     cluster.nodes = next((side.nodes for side in reversed(sides) if side.nodes is not None), None)
     cluster.objects_by_source = [each for side in sides for each in side.objects_by_source]
     cluster.gaps = [gap for side in sides for gap in side.gaps if gap.cause not in _SETTLED_BY_JOINING]

@@ -97,7 +97,6 @@ def _whole(parts: Sequence[Side], name: str) -> Side:
         cluster.namespaces |= part.namespaces
         cluster.cluster_scoped += part.cluster_scoped
         cluster.gaps += part.gaps
-        cluster.paths += part.paths
         cluster.inferred |= part.inferred
         cluster.objects_by_source += part.objects_by_source
     return whole

@@ -19,7 +19,6 @@ class Cluster:
         self.namespaces: dict[str, list[Object]] = {}
         self.cluster_scoped: list[Object] = []
         self.gaps: list[Gap] = []
-        self.paths: list[str] = []  # the overlays, charts and folders that are deployed to it
         self.inferred: dict[str, str] = {}  # namespace -> why its parts are taken to meet
         self.is_by_hand = False  # neither a deployer nor the config says that it is a cluster
         self.nodes: int | None = None

@@ -13,7 +13,7 @@ from quota_lint.model.causes import Cause
 from quota_lint.model.cluster import Cluster
 from quota_lint.model.errors import InputError
 from quota_lint.model.gaps import Gap
-from quota_lint.model.graph import PATH_KINDS, Node, Relation
+from quota_lint.model.graph import Node, Relation
 from quota_lint.model.objects import NAMESPACE, SERVICE, Object
 
 _TWICE_FIX = "if they go to different clusters, state those under `clusters` in .quota-lint.yaml"
@@ -41,7 +41,6 @@ def _cluster(candidate: Candidate, kinds: Kinds) -> Cluster:
         cluster.objects_by_source.append((bundle.node, bundle.cluster_scoped))
         cluster.gaps += bundle.gaps
     cluster.inferred, cluster.is_by_hand = dict(candidate.inferred), not candidate.deployed
-    cluster.paths = list(dict.fromkeys(bundle.node.name for bundle in bundles if bundle.node.kind in PATH_KINDS))
     cluster.cluster_scoped = _latest(one for bundle in bundles for one in bundle.cluster_scoped)
     for namespace, brought in parts.items():
         cluster.namespaces[namespace] = _latest(one for _, objects in brought for one in objects)

@@ -79,15 +79,14 @@ class _FileRoles:
                 if self._reader.tree.is_folder(real)
                 else self._verdict(real)
             )
-        chart = self._context.inventory.chart_of(file) or self._chart_above(file)
+        chart = self._context.inventory.chart_of(file)
         if clusters := self._counted.get(file):
             return Role.COUNTED, f"it is part of {_named(clusters)}"
         if chart and _is_spare_values(file, chart):
             return Role.LEFT_OUT, f"no release gives these values to the chart {chart}"
-        if chart in self._counted and self._context.inventory.chart_of(file):
+        if chart in self._counted:
             return Role.COUNTED, f"its chart is part of {_named(self._counted[chart])}"
-        path = chart if chart and self._context.inventory.chart_of(file) else file
-        return self._uncounted(file, path)
+        return self._uncounted(file, chart or file)
 
     def _uncounted(self, file: str, path: str) -> _Verdict:
         """The verdict on a file that is in no cluster. `path` is its chart, or else the file itself."""
@@ -112,11 +111,8 @@ class _FileRoles:
         )
 
     def _contents(self, file: str) -> Rendered:
-        is_input = has_input_name(file) and self._reader.tree.is_file(file)
+        is_input = has_input_name(file) and self._reader.tree.is_file(self._context.inventory.scan.target(file))
         return self._context.loader.files([file]) if is_input else Rendered([], [])
-
-    def _chart_above(self, file: str) -> str | None:
-        return parent(file) if parent(file) in self._context.inventory.charts else None
 
     def _clusters_by_path(self, clusters: list[Cluster]) -> dict[str, dict[str, None]]:
         """For each path, the clusters that are built from it, or whose deployers read it."""

@@ -114,8 +114,8 @@ class Inventory:
         return sorted(min(rings.nodes[ring]["members"]) for ring in rings if not rings.in_degree(ring))
 
     def includers(self, node: Node) -> list[str]:
-        """The scanned overlays that include a node. An example does not make a base out of what it includes."""
-        overlays = (other for other in self._graph.sources(node, *PARTS) if other.name in self.overlays)
+        """The overlays that include a node. An example does not make a base out of what it includes."""
+        overlays = (other for other in self._graph.sources(node, *PARTS) if other.kind == "overlay")
         return [other.name for other in overlays if self.name_hint(node) or not self.name_hint(other)]
 
     @cached_property

@@ -14,7 +14,7 @@ _ORIGIN = Origin.at(Place(_NODE.name))
 
 def expected_quotas(candidates: list[Candidate], context: DeployContext) -> list[Candidate]:
     """In a run with context, one candidate with a quota for each namespace that has none."""
-    if not context.config.externals or any(each.has_cluster_quota for each in candidates):
+    if not context.config.externals or any(each.has_cluster_quota for each in candidates if not each.explicit):
         return []
     bundles = [bundle for each in candidates for bundle in each.bundles]
     guarded = {UNNAMED, *(name for bundle in bundles for name in bundle.quota_namespaces)}
@@ -32,7 +32,4 @@ def is_expected(candidate: Candidate) -> bool:
 
 
 def without_expected(candidates: list[Candidate]) -> list[Candidate]:
-    def is_real(bundle: Bundle) -> bool:
-        return bundle.node != _NODE and not any(gap.origin == _ORIGIN for gap in bundle.gaps)
-
-    return [each.holding(list(filter(is_real, each.bundles))) for each in candidates]
+    return [each.holding([bundle for bundle in each.bundles if bundle.node != _NODE]) for each in candidates]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from quota_lint.deploy.bundles import Bundle
 from quota_lint.deploy.context import DeployContext
 from quota_lint.deploy.deployers.interface import folder_of
-from quota_lint.deploy.discovery.conventions import file_hint, is_base
+from quota_lint.deploy.discovery.conventions import is_base
 from quota_lint.deploy.discovery.index import text_of
 from quota_lint.deploy.discovery.unparsed import named_namespaces, other_format
 from quota_lint.deploy.kinds import QUOTA_AND_LIMIT_KINDS
@@ -51,7 +51,7 @@ class LeftOutRules:
             return LeftOut(f"the name of {hint.path} marks it as {what}", not hint.is_example)
         if node.kind == "chart" or node.name in self._inventory.scan.given:
             return None
-        if other_format(node.name) and not file_hint(node.name) and (made := self._made_from(node.name)):
+        if other_format(node.name) and (made := self._made_from(node.name)):
             return LeftOut(f"{made}, which is made from it, is read in its place", False)
         if (reason := self._passed_over(node)) and (overlay := self._commented_out_in(node)):
             return LeftOut(f"it is commented out in the kustomization in {overlay}", False)
@@ -72,7 +72,7 @@ class LeftOutRules:
             if each.node.kind == "overlay" and is_base(each.node.name)
             if (self._reached if each.workloads else has_workloads and each.quota_namespaces == {UNNAMED})
         ]
-        patches = unlisted_patches([each for each in own if each.node.kind == "file"], (*deployed, *bundles))
+        patches = unlisted_patches(own, (*deployed, *bundles))
         patch = LeftOut("it is a patch for a workload that is counted, and no kustomization lists it", False)
         return dict.fromkeys(bases, _UNUSED_BASE) | {each.node: patch for each in patches}
 

@@ -38,7 +38,7 @@ def member_of(candidate: Candidate, bundles: list[Bundle], namespace: str | None
     """A candidate's part in one namespace, or for None in the whole cluster."""
     constraints = [one for bundle in bundles for one in bundle.constraints.get(namespace, ())]
     has_quota = any(one.group_kind in QUOTA_KINDS for one in constraints)
-    has_quota |= candidate.explicit and candidate.has_cluster_quota
+    has_quota |= candidate.has_cluster_quota
     running = (bundle for bundle in bundles if not only_caps_and_scales(bundle))
     has_workloads = any(bundle.workloads if namespace is None else namespace in bundle.workloads for bundle in running)
     gaps = [gap for bundle in bundles for gap in bundle.gaps if not gap.only_kinds]
@@ -54,9 +54,9 @@ def member_of(candidate: Candidate, bundles: list[Bundle], namespace: str | None
 
 
 def only_caps_and_scales(bundle: Bundle) -> bool:
-    """Whether an overlay or chart has a quota and autoscalers, which must be for the workloads of another."""
+    """Whether a bundle has a quota and at most autoscalers, which must be for the workloads of another."""
     kinds = (one.group_kind for objects in bundle.workloads.values() for one in objects)
-    return bundle.is_built and bool(bundle.quota_namespaces and bundle.workloads) and AUTOSCALER_KINDS.issuperset(kinds)
+    return bool(bundle.quota_namespaces) and AUTOSCALER_KINDS.issuperset(kinds)
 
 
 def environments_of(candidate: Candidate, bundles: list[Bundle], environments: Environments) -> Words:

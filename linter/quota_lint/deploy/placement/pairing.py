@@ -10,8 +10,6 @@ from quota_lint.deploy.placement.conflicts import Conflicts
 from quota_lint.deploy.placement.members import Member
 from quota_lint.source.tree import is_within, parent
 
-_MOST_WORDS = 4  # in the part of a label that is looked up
-
 Group = list[Member]  # members that land together; the others were matched to the first
 
 
@@ -102,10 +100,7 @@ class Pairing:
 
 
 def _parts_of(label: Words, known: frozenset[Words]) -> set[Words]:
-    """The known labels that are the whole of this one, or a few of its words."""
-    few, sizes = frozenset(sorted(label)[:12]), range(_MOST_WORDS + 1)
-    candidates: Iterable[Words] = known
-    if len(known) > 2 ** len(few):  # it has fewer parts than there are labels to try
-        candidates = (frozenset(part) for size in sizes for part in combinations(few, size))
-    parts = {part for part in candidates if len(part) in sizes and part <= few}
-    return (parts | {label}) & known
+    """The known labels that are all or part of this one."""
+    if len(known) > 2 ** len(label):  # it has fewer parts than there are labels to try
+        return {frozenset(part) for size in range(len(label) + 1) for part in combinations(label, size)} & known
+    return {part for part in known if part <= label}

@@ -66,8 +66,7 @@ def _hosts(group: Group, with_quota: list[Group], deployed: list[Group]) -> list
         return []
     if not quotas:  # even an Application, for the in-cluster address, may run in a cluster that Flux fills
         return [] if any(bundle.quota_namespaces for bundle in first.bundles) else with_quota
-    is_loose = not _is_deployed(group) and not any(member.runs_workloads for member in quotas)
-    return [host for host in deployed if is_loose and _has(host, quotas[0])]
+    return [] if _is_deployed(group) else [host for host in deployed if _has(host, quotas[0])]
 
 
 def _is_deployed(group: Group) -> bool:

@@ -45,6 +45,11 @@ def test_room_that_no_quota_keeps_is_reported(findings, reservation, said, fix):
     assert (said in found["message"], fix in found["fix"]) == (True, True)
 
 
+def test_a_quota_that_caps_none_of_its_keys_keeps_no_room(budgets):
+    found = budgets(repository("{namespace: team, amounts: {secrets: 1}}"))
+    assert {each["name"] for each in found if any(one["kind"] == "Reserved" for one in each["consumers"])} == {"counts"}
+
+
 def shared(*names):
     term = {"key": "kubernetes.io/metadata.name", "operator": "In", "values": list(names)}
     spec = {"selector": {"labels": {"matchExpressions": [term]}}, "quota": {"hard": {"cpu": 9}}}

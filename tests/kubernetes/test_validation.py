@@ -56,6 +56,7 @@ POLICIES = [
     (limit_range(default={"cpu": 2}, defaultRequest={"cpu": 1}), None),
     (limit_range(default={GPU: 2}, defaultRequest={GPU: 1}), "defaultRequest 1 must equal default 2"),
     (limit_range(type="Pod", max={GPU: 2}), None),
+    (limit_range(type="example.com/Pool", max={GPU: 2}, defaultRequest={GPU: 1}), None),
     (ratio(1), None),
     (ratio("900m"), "is below 1"),
     (ratio(4, max={"cpu": 1}), None),

@@ -1,6 +1,5 @@
 import pytest
 
-from layouts import git
 from manifests import (
     autoscaler,
     claim_spec,
@@ -189,14 +188,8 @@ def test_the_parts_of_a_pod_include_its_own_resources_and_its_overhead(budgets):
     }
 
 
-def test_a_claim_that_outgrows_its_quota_is_blamed_on_its_size(cli, findings):
-    files = documents(
-        quota({"requests.storage": "5Gi"}), manifest("v1", "PersistentVolumeClaim", "a", spec=claim_spec())
-    )
-    cli(files=files)
-    git("init")
-    git("add", ".")
-    git("commit", "-m", "Start")
-    text = files["repo.yaml"].replace("1Gi", "9Gi")
-    (found,) = findings({"repo.yaml": text}, "--since", "HEAD")
-    assert text.splitlines()[found["line"] - 1].strip() == "storage: 9Gi"
+def test_a_policy_on_a_workloads_storage_blames_the_size_of_its_claim(findings):
+    policy = "id: mine\nseverity: error\nsummary: Large.\ntarget: pod\nassert: footprint['requests.storage'] < 1"
+    files = documents(workload("StatefulSet", volumeClaimTemplates=[{"metadata": {"name": "a"}, "spec": claim_spec()}]))
+    (found,) = findings(files | {"mine.yaml": policy, ".quota-lint.yaml": "policies: [mine.yaml]"})
+    assert files["repo.yaml"].splitlines()[found["line"] - 1].strip() == "storage: 1Gi"

@@ -126,3 +126,9 @@ def test_a_limit_below_an_injectors_default_request_is_blamed(team):
     limit = "vault.hashicorp.com/agent-limits-cpu"
     findings = team(team.web(annotations={VAULT: "true", limit: "100m"})).findings
     assert {team.line(each) for each in findings if each["rule"] == "invalid-resources"} == {f'"{limit}": "100m"'}
+
+
+def test_a_default_that_no_setting_replaces_is_blamed_on_the_mark(team):
+    pod = team.object("/Pod p", "containers: [{name: app}]", annotations={VAULT: "true"})
+    findings = team(pod, ("/LimitRange l", "limits: [{type: Container, max: {cpu: 400m}}]")).findings
+    assert {(each["path"], team.line(each)) for each in findings} == {("all.yaml", f'"{VAULT}": "true"')}

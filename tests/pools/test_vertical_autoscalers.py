@@ -135,8 +135,8 @@ def test_a_minimum_that_takes_the_limit_past_a_limit_range_is_blamed(team):
 
 def test_a_minimum_that_the_pod_meets_already_is_not_blamed(team):
     bounds = ("/LimitRange l", "limits: [{type: Container, max: {cpu: 400m}}]")
-    findings = team(web(), autoscaler("minAllowed: {cpu: 100m}"), bounds).findings
-    assert [team.line(each) for each in findings] == ['"cpu": "500m"']
+    [finding] = team(autoscaler("minAllowed: {cpu: 100m}"), web(), bounds).findings
+    assert (team.line(finding), "VerticalPodAutoscaler" in str(finding)) == ('"cpu": "500m"', False)
 
 
 @pytest.mark.parametrize(("cap", "amount"), [("900m", "1"), ("2", "5")])

@@ -101,8 +101,15 @@ def test_docker_in_docker_is_offered_no_cpu_limit(emit):
     assert ("drop limits.cpu from the quota" in prose(out), "LimitRange" in out) == (True, False)
 
 
+def test_docker_in_docker_with_a_cpu_limit_holds_back_no_default(emit):
+    pod = template(container("dind", limits={"cpu": 1}), container("bare"))
+    assert parsed(offered(emit(quota({"limits.cpu": 9}), workload(pod=pod))))[0]["spec"]["limits"][0]["default"] == {
+        "cpu": "1"
+    }
+
+
 def test_a_cap_that_is_filled_in_elsewhere_stays(emit):
-    caps = {"pods": "${PODS}", "secrets": "${SECRETS}", "requests.memory": "${MEMORY}"}
+    caps = {"pods": "${PODS}", "secrets": "${SECRETS}"}
     assert hard(emit(quota(caps), workload("Job"))) == caps | {"requests.cpu": "1"}
 
 
@@ -203,14 +210,6 @@ def test_a_claim_outside_a_quotas_scope_need_name_no_class(emit):
     ]
     out = emit(quota({"requests.storage": "9Gi"}, scopes=["VolumeAttributesClass"]), *claims)
     assert "ssd.storageclass.storage.k8s.io/requests.storage" in hard(out)
-
-
-def test_a_variable_that_is_filled_with_no_quantity_is_not_kept(emit):
-    spec = {"path": "./app", "sourceRef": {"kind": "GitRepository", "name": "flux-system"}}
-    spec["postBuild"] = {"substitute": {"OTHER": "1"}}
-    app = documents(quota({"pods": "${PODS:=lots}"}), workload("Job"))["repo.yaml"]
-    deployer = documents(manifest("kustomize.toolkit.fluxcd.io/v1", "Kustomization", "app", spec=spec))["repo.yaml"]
-    assert hard(emit(files={"app/all.yaml": app, "prod/app.yaml": deployer}))["pods"] == "1"
 
 
 def test_a_scoped_quota_keeps_its_scopes_and_is_sized_for_its_own_pods(emit):

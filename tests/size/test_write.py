@@ -555,10 +555,28 @@ def test_a_patch_that_another_namespace_shares_is_followed_by_one_that_names_the
     assert changed(files) == {"kustomization.yaml": patch.replace("\nresources", f"{added}\nresources")}
 
 
-def test_a_base_that_another_cluster_uses_gets_no_patch_for_one_of_its_namespaces(changed):
-    patch = PATCHES["inline"]["kustomization.yaml"] + "resources: [quota.yaml, other.yaml]"
-    files = overlays({}) | {"base/other.yaml": QUOTA.replace("team", "other"), "base/kustomization.yaml": patch}
-    assert list(changed(files | dev_with(5))) == ["prod/kustomization.yaml"]
+@pytest.mark.parametrize(
+    ("dev_path", "host"), [("./app", "clusters/prod/app.yaml"), ("./dev", "app/kustomization.yaml")]
+)
+def test_one_of_two_namespaces_is_patched_in_their_overlay_unless_another_cluster_uses_it(changed, dev_path, host):
+    fewer = {"target": {"kind": "Job"}, "patch": "- {op: add, path: /spec/parallelism, value: 1}"}
+    files = flux_clusters(dev_path, patches=[fewer]) | {"app/other.yaml": QUOTA.replace("team", "other")}
+    patch = PATCHES["inline"]["kustomization.yaml"] + "resources: [quota.yaml, other.yaml, job.yaml]"
+    assert list(changed(files | {"app/kustomization.yaml": patch, "dev/job.yaml": JOB["repo.yaml"]})) == [host]
+
+
+def test_a_patch_names_no_namespace_to_spare_a_copy_that_is_moved_later(changed):
+    files = overlays({}) | dev_with(5) | {"base/quota.yaml": QUOTA.replace(", namespace: team", "")}
+    files["dev/kustomization.yaml"] += "\nnamespace: team"
+    files["prod/kustomization.yaml"] += "\nnamespace: team"
+    files["other/kustomization.yaml"] = "namespace: other\nresources: [../prod]"
+    files["all/kustomization.yaml"] = "resources: [../prod, ../other]"
+    assert "namespace: team" not in changed(files)["prod/kustomization.yaml"].partition("patches")[2]
+
+
+def test_a_flux_kustomization_for_another_cluster_is_patched(changed):
+    files = flux_clusters(kubeConfig={"secretRef": {"name": "far"}})
+    assert list(changed(files | {".quota-lint.yaml": "exclude: [clusters/prod/]"})) == ["clusters/dev/app.yaml"]
 
 
 def test_a_tenants_number_of_namespaces_is_not_patched(declined):

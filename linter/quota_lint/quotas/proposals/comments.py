@@ -27,7 +27,7 @@ def ceiling_comment(budget: Budget, key: str) -> str:
 
 def refreshed_comment(budget: Budget, key: str, lines: Sequence[str], raised: Edit | None) -> Edit | None:
     """The edit that a cap's emitted comment needs, if any. A comment that a person has touched is left alone."""
-    if not (value := budget.caps[key].origin.written.editable) or value.line > len(lines):
+    if not (value := budget.caps[key].origin.written.editable):
         return None
     old = lines[value.line - 1][value.end - 1 :].rstrip()
     if not (found := _EMITTED.fullmatch(old)) or (found[2] and not raised):

@@ -56,15 +56,15 @@ class Patches:
 
     def targets(self, caps: Iterable[tuple[Budget, str]], high_enough: Sequence[Budget]) -> Iterator[PatchedCap | None]:
         """For each cap, one that reaches none of the `high_enough` budgets, if there is one."""
-        users: dict[Host, set[_Identity | None]] = {}
+        users: dict[Host, set[_Identity]] = {}
         routes_known = True
         for other in high_enough:
             passed = self._routes[other].passed(other)
             routes_known &= passed is not None
-            for host, is_named in (passed or {}).items():
-                users.setdefault(host, set()).add(_identity(other) if is_named else None)
+            for host in passed or ():
+                users.setdefault(host, set()).add(_identity(other))
         # A patch can spare another quota only in the same cluster, where it has another name or namespace.
-        clusters = {host: {each and each[0] for each in found} for host, found in users.items()}
+        clusters = {host: {each[0] for each in found} for host, found in users.items()}
         for budget, key in caps:
             routes = self._routes.get(budget)
             hosts = (
@@ -123,7 +123,7 @@ class Patches:
 
 def _best_first(hosts: list[Host], shared: Container[Host]) -> list[Host]:
     """The nearest that no other quota passes; then the outermost overlay, as one inside may hold only another copy."""
-    overlays = [each for each in reversed(hosts) if each in shared and isinstance(each, Node)]
+    overlays = [each for each in reversed(hosts) if isinstance(each, Node)]
     return list(dict.fromkeys((*(each for each in hosts if each not in shared), *overlays, *hosts)))
 
 

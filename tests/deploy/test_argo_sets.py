@@ -14,10 +14,12 @@ from fleets import (
     chart,
     config_map,
     find,
+    flux,
     gaps,
     landed,
     manifest,
     overlay,
+    quota,
     resolve,
 )
 from layouts import git
@@ -33,6 +35,7 @@ WEB = {"web/web.yaml": app("web", ""), "web/kustomization.yaml": overlay("web.ya
 ECHO = chart("demo", web=app("web", "").replace("{}", "{{ toJson .Values }}"))
 EAST = {"name": "east"}
 ANY = {"clusters": {}}
+UNEVALUATED = "{{ range now }}a{{ end }}"
 
 
 def listing(*elements):
@@ -530,6 +533,13 @@ LOCAL = "https://kubernetes.default.svc"
             },
             "east in-cluster",
         ),
+        (
+            ANY,
+            "",
+            {"a/all.yaml": secret("east") + secret("west", "w").replace("Secret", "ConfigMap")},
+            "east in-cluster",
+        ),
+        (ANY, secret("east").replace('stringData: {"name": "east"', 'data: {"name": "${NAME}"'), {}, "east in-cluster"),
         (ANY, "", {".quota-lint.yaml": "clusters: {in-cluster: {labels: {a: b}}}"}, "in-cluster"),
         (
             selecting(a="b", c="d"),
@@ -833,3 +843,62 @@ def test_a_cluster_that_two_lists_of_a_merge_name_is_one_row(repo):
     generator = merge("name", {"clusters": {"values": {"a": "x"}}}, listing(EAST | {"values.a": "z"}), listing(EAST))
     fleet = expanded(repo, generator, prefixed("{{values.a}}", to={"name": "{{name}}"}), name="{{name}}-{{values.a}}")
     assert landed(fleet) == {"argocd (any cluster)": "x-web", "east": "z-web"}
+
+
+@pytest.mark.parametrize("field", [{"info": [{"value": UNEVALUATED}]}, {"syncPolicy": {"retry": UNEVALUATED}}])
+def test_a_template_that_is_not_evaluated_is_no_gap_in_a_field_that_decides_nothing(repo, field):
+    assert causes(expanded(repo, listing(EAST), application_spec("web") | field, goTemplate=True)) == []
+
+
+def test_a_namespace_that_an_external_generator_gives_adds_no_second_gap(repo):
+    assert len(gaps(expanded(repo, {"plugin": {"input": {}}}, application_spec("web", "{{team}}")))) == 1
+
+
+def test_a_git_generator_for_all_files_reads_those_at_the_top(repo):
+    files = {"argocd/set.yaml": application_set([in_git("files", ".")], "{{path.filename}}", prefixed("a"))}
+    assert landed(resolve(repo, WEB | files)) == {"argocd": "a-web"}
+
+
+@needs("helm")
+def test_a_value_in_a_block_of_a_template_keeps_its_line(repo):
+    text = (
+        manifest("argoproj.io/v1alpha1", "ApplicationSet", "set", "argocd").removesuffix("---\n")
+        + f"""\
+spec:
+  generators: [{json.dumps(listing(EAST))}]
+  template:
+    metadata: {{name: web}}
+    spec:
+      destination: {{namespace: shop}}
+      source:
+        repoURL: {URL}
+        path: demo
+        helm:
+          values: |
+            name: '{{{{name}}}}'
+            replicas: 3
+"""
+    )
+    web = app("web", "").replace(" {}", "\n  replicas: {{ .Values.replicas }}")
+    fleet = resolve(repo, chart("demo", web=web) | {"argocd/set.yaml": text})
+    assert find(fleet, "web").spec.origin("replicas").written.via.place.line == 18
+
+
+@needs("helm")
+def test_values_in_the_config_do_not_settle_an_unknown_version_of_kubernetes(repo):
+    files = ECHO | {".quota-lint.yaml": "charts: [{chart: demo, release: web, values: {}}]"}
+    template = application_spec("demo", helm={"kubeVersion": "{{metadata.labels.version}}"})
+    [gap] = gaps(expanded(repo, ANY, template, files))
+    assert "what the chart is told about its cluster" in gap.message
+
+
+def test_a_listed_row_with_an_empty_server_stands_in_for_no_cluster(repo):
+    generator = merge("name", listing(EAST | {"server": ""}), listing({"name": "west"}))
+    fleet = expanded(repo, generator, prefixed("{{ .tema }}"), goTemplate=True, goTemplateOptions=["missingkey=error"])
+    assert broken(fleet) == ["this template fails: there is no value `tema`"]
+
+
+def test_a_piped_application_is_not_taken_for_a_file_of_the_top_folder(cli):
+    files = WEB | {"flux.yaml": flux("apps", "./apps"), "apps/quota.yaml": quota(namespace="other")}
+    ran = cli("-", ".", "--format", "json", files=files, stdin=application("web", "web") + quota())
+    assert {row["namespace"]: row["cluster"] for row in ran.json["coverage"]}["shop"] == "<stdin>"

@@ -364,6 +364,7 @@ def test_a_secret_anywhere_pairs_a_name_with_an_address(repo, encode):
         (globs.PATHSPEC, ".", "a.yaml x/a.yaml x/y/a.yaml"),
         (globs.FILTER, "x", ""),
         (globs.FILTER, r"?/a\.yaml", "x/a.yaml"),
+        (globs.FILTER, r"\a.yaml", "a.yaml"),
         (globs.FILTER, "{a,b}.yaml,x/a.yaml", ""),
         (globs.PATHSPEC, "x/**/a.yaml", "x/y/a.yaml"),
         (globs.PATHSPEC, "*.{json,yaml}", ""),
@@ -678,3 +679,22 @@ def test_a_chart_of_any_version_is_the_one_that_is_fetched_for_no_version(repo):
     source = {"repoURL": "https://charts.example.invalid", "chart": "demo"}
     any_version = messages(deploying(repo, {}, "", targetRevision="*", **source))
     assert any_version == messages(deploying(repo, {}, "", **source)) != []
+
+
+def test_an_option_for_labels_means_nothing_with_no_labels(repo):
+    assert causes(deploying(repo, OVERLAY, kustomize={"labelIncludeTemplates": True})) == []
+
+
+@needs("helm")
+@pytest.mark.parametrize("line", ["chart: demo", "path: demo"])
+def test_a_chart_that_is_not_at_hand_is_shown_at_the_line_that_names_it(repo, line):
+    source = f"  source:\n    repoURL: https://charts.example.invalid\n    targetRevision: 1.0.0\n    {line}\n"
+    text = manifest("argoproj.io/v1alpha1", "Application", "web").replace("---", f"spec:\n{source}")
+    files = {"argocd/app.yaml": text, ".quota-lint.yaml": "charts: [{chart: demo, path: copy}]", "copy/a.txt": ""}
+    assert [gap.origin.place.line for gap in gaps(resolve(repo, files))] == [9]
+
+
+def test_an_application_with_no_server_deploys_where_it_is(repo):
+    files = {"argocd/app.yaml": application("apps", "apps", to={"name": "east"})}
+    files["apps/web.yaml"] = application("web", "web", to={"name": ""})
+    assert landed(resolve(repo, WEB | files)) == {"east": "web"}

@@ -312,3 +312,32 @@ def test_a_quota_that_cannot_be_read_is_not_taken_to_cap_secrets(repo):
 def test_another_parameter_may_follow_the_list_for_a_target_path(repo):
     fleet = released(repo, more=config_map("values", "shop", a="{1},b=2"), valuesFrom=[entry("a", "x")])
     assert find(fleet, "web").spec["x"] == [1]
+
+
+def test_a_value_for_a_target_path_is_shown_in_its_config_map(repo):
+    templates = app("web", "").replace(" {}", "\n  replicas: {{ .Values.count }}")
+    fleet = released(repo, templates, config_map("values", "shop", **DATA), valuesFrom=[entry("two", "count")])
+    assert find(fleet, "web").spec.origin("replicas").written.via.place[:2] == ("apps/all.yaml", 13)
+
+
+@pytest.mark.parametrize(("field", "expected"), [({}, []), ({"shiny": True}, ["unknown field"])])
+def test_values_in_the_config_stand_in_for_a_secret_of_a_fetched_chart_and_nothing_else(repo, field, expected):
+    remote = RemoteChart("https://charts.example.invalid", "cart", "1.0.0")
+    put_in_store(Store(str(repo / ".store")), remote, {"templates/all.yaml": ECHO})
+    source = {"kind": "HelmRepository", "name": "charts", "namespace": "flux-system"}
+    fleet = released(
+        repo,
+        more=flux_source("charts", "HelmRepository", url=remote.repository, **field),
+        template={"chart": "cart", "version": "1.0.0", "sourceRef": source},
+        files={".quota-lint.yaml": "charts: [{chart: cart, release: release, values: {a: 1}}]"},
+        valuesFrom=[{"kind": "Secret", "name": "values"}],
+    )
+    assert (find(fleet, "web", "clusters/prod").spec, causes(fleet)) == ({"a": 1}, expected)
+
+
+def test_values_in_the_config_stand_in_for_a_secret_of_a_chart_that_is_named_and_not_its_folder(repo):
+    files = chart("charts/web", all=ECHO) | {
+        ".quota-lint.yaml": "charts: [{chart: demo, release: release, values: {}}]"
+    }
+    secret = {"kind": "Secret", "name": "values"}
+    assert causes(released(repo, template={"chart": "./charts/web"}, files=files, valuesFrom=[secret])) == []

@@ -55,6 +55,7 @@ def from_artifact(repo, files, generated, path="./", name="shop"):
         ({"apps/.github/e.yaml": app("e")}, {"ignore": "# nothing yet\n\n"}, "a b c d"),
         ({}, {"ignore": "a.yaml/\ndeep/er"}, "a b c d"),
         ({}, {"ignore": "/**/**/d.yaml"}, "a b c"),
+        ({"apps/.sourceignore": "**/"}, {}, "a b"),
         ({}, {"sparseCheckout": ["clusters", "apps/deep"]}, "c d"),
         ({"apps/deep/kustomization.yaml": overlay("c.yaml")}, {"ignore": "kustomization.yaml"}, "a b c d"),
     ],
@@ -387,3 +388,30 @@ def test_reading_a_file_that_an_artifact_lacks_is_an_input_error():
         Copies().reader.text("absent.yaml")
     with pytest.raises(InputError):
         Copies().reader.documents("absent.yaml", Dialect.KUSTOMIZE)
+
+
+def test_a_base_that_its_source_leaves_out_is_shown_where_it_is_included(repo):
+    files = {"apps/kustomization.yaml": overlay("../base"), "base/kustomization.yaml": overlay("../apps/web.yaml")}
+    [gap] = gaps(from_source(repo, files | {"apps/web.yaml": app("web")}, ignore="/base"))
+    assert gap.origin.path == "apps/kustomization.yaml"
+
+
+def test_the_settings_of_another_tool_in_a_plain_folder_are_not_deployed(repo):
+    files = APPS | {"apps/skaffold.yaml": manifest("skaffold/v4beta1", "Config", "build", "shop")}
+    assert landed(from_source(repo, files)) == {"clusters/prod": "a b c d"}
+
+
+def test_a_patch_beside_a_generator_may_tell_flux_to_leave_an_object_alone(repo):
+    operations = "- {op: add, path: /metadata/annotations, value: {kustomize.toolkit.fluxcd.io/ssa: Ignore}}"
+    patch = {"target": {"kind": "Deployment"}, "patch": operations}
+    own = overlay("web.yaml", patches=[patch], configMapGenerator=[{"name": "a", "namespace": "shop"}])
+    fleet = from_source(repo, {"apps/kustomization.yaml": own, "apps/web.yaml": app("web")})
+    assert [name.partition("-")[0] for name in landed(fleet)["clusters/prod"].split()] == ["a"]
+
+
+def test_a_copy_of_a_whole_source_that_is_a_folder_of_this_repository(repo):
+    files = {
+        ENTRY: generator(copy("**")) + flux("apps", "./apps", sourceRef={"kind": "ExternalArtifact", "name": "shop"})
+    }
+    files = {f"site/{path}": text for path, text in (files | APPS).items()}
+    assert landed(resolve(repo, files, "site")) == {"site/clusters/prod": "a b c d"}

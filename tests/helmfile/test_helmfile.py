@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from charts import put_in_store
 from differential.helmfile_random import compare
-from fleets import app, causes, chart, config_map, find, gaps, landed, manifest, overlay, quota, resolve
+from fleets import app, causes, chart, config_map, find, gaps, landed, limit_range, manifest, overlay, quota, resolve
 from layouts import git
 from manifests import rules
 from quota_lint.model import limits
@@ -860,3 +860,76 @@ def test_a_file_of_a_repository_within_this_one_is_read(repo):
 def test_a_condition_that_only_unread_values_may_set_is_not_known(repo):
     fleet = resolve(repo, CHART | release("condition: web.enabled", before=f"values: [{{web: {{a: 1}}}}]\n{OUTSIDE}"))
     assert (landed(fleet), causes(fleet)) == ({}, ["values out of reach"])
+
+
+def test_a_chart_that_is_broken_is_an_error_even_if_it_holds_a_limit_range(findings):
+    found = findings(REPO | release() | {"charts/web/templates/limits.yaml": limit_range() + "{{ nothing }}"})
+    assert [(each["rule"], each["severity"]) for each in found] == [("unreadable-input", "error")]
+
+
+def test_what_is_not_known_of_a_release_reaches_each_namespace_that_it_fills(cli, findings):
+    files = {"charts/web/templates/db.yaml": config_map("db", "data"), "data.yaml": quota(namespace="data")}
+    findings(REPO | files | templated('kubeVersion: {{ env "V" }}'))
+    assert states(cli) == {"shop": "partial", "data": "partial"}
+
+
+def test_values_that_git_lacks_leave_a_folder_of_manifests_partial(cli, findings):
+    files = of_chart("./plain", "    values: [/etc/site.yaml]") | {"plain/a.yaml": config_map("a", "")}
+    findings(files | {"quota.yaml": quota()})
+    assert states(cli) == {"shop": "partial"}
+
+
+def test_manifests_that_a_broken_state_file_names_are_still_checked(repo):
+    files = {"helmfile.yaml": RELEASE.replace("charts/web", "a.yaml") + "  ]", "a.yaml": app("a")}
+    assert list(landed(resolve(repo, files)).values()) == ["a"]
+
+
+def test_a_state_file_with_an_unusual_name_gives_it_to_its_cluster(repo):
+    assert list(landed(resolve(repo, CHART | release(name="helmfile-web.yaml")))) == ["helmfile-web.yaml"]
+
+
+def test_a_chart_in_a_folder_that_git_ignores_is_read(repo):
+    git("init", "-q")
+    assert replicas(resolve(repo, CHART | release() | {".gitignore": "charts/"})) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("replicas:\n{{- /* none */}} 2", 1),
+        ("{{ if true }}\n{{- end -}}\n\nreplicas: 2", 4),
+        ("{{ if true }}  {{ end -}}\n\nreplicas: 2", 3),
+        ("{{ .Values.key }}: 2", 1),
+    ],
+)
+def test_a_value_is_shown_at_the_line_that_began_it(repo, text, line):
+    fleet = resolve(repo, CHART | with_values(text, "values: [{key: replicas}]\n---\n"))
+    assert str(find(fleet, "web").spec.origin("replicas").written.via.place) == f"web.yaml.gotmpl:{line}"
+
+
+@pytest.mark.parametrize(("before", "after"), [("5", "9"), ("'{{ add 2 3 }}'", "'{{ add 2 3 }}'")])
+def test_a_cap_among_a_releases_values_is_raised_unless_it_is_a_template(cli, tmp_path, before, after):
+    own = manifest("v1", "ResourceQuota", "quota") + "spec:\n  hard:\n    pods: {{ .Values.pods }}"
+    files = CHART | {"charts/web/templates/quota.yaml": own.replace("---\n", "")}
+    cli("size", "--write", files=files | release(f"valuesTemplate: [{{replicas: 9, pods: {before}}}]"))
+    assert (tmp_path / "helmfile.yaml").read_text().endswith(f"pods: {after}}}]\n")
+
+
+def test_a_part_from_before_version_1_does_not_blame_a_value_that_its_outside_file_may_give(findings):
+    before = "environments: {default: {values: [/etc/site.yaml]}}\n"
+    files = release("values: [{replicas: {{ .Values.count }} }]", before=before)
+    assert {each["rule"] for each in findings(REPO | files)} == {"not-analysed"}
+
+
+def test_a_list_in_a_list_that_holds_null_is_replaced_whole(repo):
+    parts = "".join(
+        f"environments: {{default: {{values: [{{a: {a}}}]}}}}\n---\n" for a in ("[[1, 2], 0]", "[[3, null], null]")
+    )
+    assert replicas(resolve(repo, CHART | with_values("replicas: '{{ toJson .Values.a }}'", parts))) == [[3, None], 0]
+
+
+@pytest.mark.parametrize(("field", "state"), [("values", "full"), ("strategicMergePatches", "partial")])
+def test_values_in_the_config_stand_in_for_values_that_git_lacks_and_not_for_patches(cli, field, state):
+    config = {".quota-lint.yaml": "charts: [{chart: demo, release: web, values: {}}]"}
+    cli(files=REPO | config | release(f"{field}: [/etc/site.yaml]"))
+    assert states(cli) == {"shop": state}

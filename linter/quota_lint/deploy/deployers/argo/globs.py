@@ -65,15 +65,13 @@ def matching(checkout: Checkout, pattern: str, origin: Origin, syntax: Syntax) -
     pending = [(checkout.resolve(start, origin), start)]
     while pending:
         real, path = pending.pop()
-        if not tree.is_folder(real):
-            continue
         folders = []
         for name in (each for each in tree.entries(real) if path != start or each.startswith(stem)):
             inner, named = join(real, name), join(path, name)
             if not tree.is_folder(inner):
                 if syntax != FOLDERS and matches(named) and loader.is_carried(inner):
                     yield named
-            elif name != ".git" and not (syntax == FOLDERS and name.startswith(".")):
+            elif not (syntax == FOLDERS and name.startswith(".")):
                 if syntax == FOLDERS and matches(named) and not _is_ignored(checkout, inner):
                     yield named
                 if any_depth or named.count("/") < pattern.count("/"):

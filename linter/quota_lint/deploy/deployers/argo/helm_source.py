@@ -148,7 +148,7 @@ class HelmSource:
     @cached_property
     def _chart_folder(self) -> RepositoryPath | None:
         """Where the chart's files are. None for a remote chart that is neither fetched nor copied."""
-        if self._folder or not isinstance(self._chart, RemoteChart):
+        if not isinstance(self._chart, RemoteChart):
             return self._folder
         if not (found := self._context.helm.at_hand(self._chart, self._origin)):
             return None

@@ -99,9 +99,9 @@ class HelmfileRelease:
         spec = with_values(self._spec, self._templates, state.folder)
         values = ReleaseValues(spec, state, for_release(self._templates, spec, state))
         layers = values.read().layers
-        hidden, patches = [*state.environment.unread, *values.gaps], _patches(values)
         kind = loader.node(chart).kind if isinstance(chart, str) else "chart"
-        unread = dict.fromkeys(gap for gap in hidden if gap.cause is Cause.UNREAD_VALUES and kind == "chart")
+        unread = dict.fromkeys((*state.environment.unread, *values.gaps) if kind == "chart" else ())
+        patches = _patches(values)  # which adds to its gaps those that no value in the config can close
         versions = (spec if spec.get("apiVersions") else state.spec), (spec if spec.get("kubeVersion") else state.spec)
         api_versions, kube_version = list_of(versions[0], "apiVersions"), text_of(versions[1], "kubeVersion")
         unknown = list(self._unknowns.gaps_in([api_versions, kube_version, text_of(spec, "name"), list(spec)]))

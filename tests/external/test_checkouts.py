@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+import fleets
 from manifests import container, levels, limit_range, manifest, quota, template, workload
 from quota_lint.render.remotes import RemoteRepository
 from quota_lint.render.store import Store
@@ -407,3 +408,14 @@ def test_a_folder_meets_only_its_namesake_in_one_checkout_and_is_free_in_another
 def test_quotas_for_one_namespace_each_meet_a_folder_once(beside):
     shop = ENVIRONMENTS | apps("till/prod", "till/stage", "desk")
     assert pods(beside("size", platform={"all.yaml": quotas("cart", "till", "desk")}, shop=shop)) == [1, 1, 1, 1, 2]
+
+
+@pytest.mark.parametrize(("clusters", "expected"), [(["eu"], {"eu": 11}), (["eu", "us"], {"eu": 11, "us": 11})])
+def test_a_spanning_quota_sums_a_folder_that_is_applied_by_hand_with_each_cluster_of_flux(beside, clusters, expected):
+    shop = (
+        apps("cart")
+        | apps("till", replicas=10)
+        | {f"{name}/apps.yaml": fleets.flux("apps", "./cart") for name in clusters}
+    )
+    budgets = beside("size", shop=shop, platform={"all.yaml": spanning(99)})["budgets"]
+    assert {each["cluster"]: int(each["keys"]["pods"]["steady"]) for each in budgets} == expected

@@ -10,6 +10,8 @@ from quota_lint.model import limits
 from quota_lint.model.cluster import Cluster
 from quota_lint.model.errors import UsageError
 
+OWN = "."  # the source of this repository's clusters
+
 
 class Side:
     """One cluster of this repository, of a checkout or of an export."""
@@ -195,8 +197,13 @@ class _Draft:
 
 
 def _are_rivals(one: Side, other: Side) -> bool:
-    """Two clusters of one source are taken for one only if they are a tenant's, or parts for one environment."""
+    """Two clusters of a checkout are taken for one only if they are a tenant's, or parts for one environment.
+
+    Of two of this repository's, one must be a part.
+    """
     if one.stated and other.stated and one.stated != other.stated:
         return True
+    if one.source == other.source == OWN:
+        return not (one.is_part or other.is_part)
     are_parts = one.is_part and other.is_part and not environments_differ(one.environment, other.environment)
     return one.source == other.source and (one.has_quotas or other.has_quotas) and not are_parts

@@ -43,12 +43,12 @@ def with_parts_combined(matches: Matches) -> Matches:
 
 
 def _with_spanned_combined(matches: Matches) -> Matches:
-    """Under a quota that spans namespaces, a part is summed with each set of others that are no alternatives."""
+    """Under a quota that spans namespaces, a part is summed with each cluster, and parts that are no alternatives."""
     by_quotas: dict[frozenset[Side], dict[Combination, set[str]]] = defaultdict(dict)
     combined: Matches = defaultdict(list)
     for side, meetings in matches.items():
         for meeting in meetings:
-            if side.is_part and (quotas := frozenset(each for each in meeting.sides if each.spans)):
+            if not side.is_cluster_wide and (quotas := frozenset(each for each in meeting.sides if each.spans)):
                 by_quotas[quotas][side, *meeting.sides] = meeting.namespaces
             else:
                 combined[side].append(meeting)
@@ -58,7 +58,8 @@ def _with_spanned_combined(matches: Matches) -> Matches:
             parts = [side for side in sides if side in matches]
             meeting = MatchedClusters({side: None for side in sides if side not in matches}, namespaces)
             distinct = listed((part.name for part in parts if not all(part in each.sides for each in sums)), most=2)
-            combined[_whole(parts, _name(parts, meeting, distinct)) if len(parts) > 1 else parts[0]].append(meeting)
+            name = next((side.name for side in parts if not side.is_part), _name(parts, meeting, distinct))
+            combined[_whole(parts, name) if len(parts) > 1 else parts[0]].append(meeting)
     return combined
 
 
@@ -94,6 +95,7 @@ def _whole(parts: Sequence[Side], name: str) -> Side:
         part = side.content
         assert isinstance(part, Cluster)
         whole.quota_namespaces |= side.quota_namespaces
+        cluster.nodes = part.nodes if cluster.nodes is None else cluster.nodes
         cluster.namespaces |= part.namespaces
         cluster.cluster_scoped += part.cluster_scoped
         cluster.gaps += part.gaps

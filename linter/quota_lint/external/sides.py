@@ -8,7 +8,7 @@ from quota_lint.deploy.kinds import Kinds
 from quota_lint.deploy.quota_sources.sources import may_generate
 from quota_lint.external.exports import Export
 from quota_lint.external.live import LiveCluster
-from quota_lint.external.matching import Side
+from quota_lint.external.matching import OWN, Side
 from quota_lint.model.causes import Cause
 from quota_lint.model.cluster import UNNAMED, Cluster
 from quota_lint.model.gaps import Gap
@@ -38,7 +38,7 @@ def checkout_side(cluster: Cluster, source: str, environment: Words, stated: str
 
 def own_side(cluster: Cluster, environment: Words, checkouts: Sequence[str], kinds: Kinds) -> Side:
     """Describes a cluster of this repository. `checkouts` are the paths that its deployers may have followed."""
-    side = checkout_side(cluster, ".", environment, "", kinds)
+    side = checkout_side(cluster, OWN, environment, "", kinds)
     for name, objects in cluster.namespaces.items() if checkouts else ():
         paths = {one.origin.path for one in objects if kinds.is_workload(one.group_kind)}
         side.deploys.update((top, name) for top in checkouts if any(is_within(path, top) for path in paths))

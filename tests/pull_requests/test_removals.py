@@ -1,8 +1,10 @@
 """A finding that goes away counts as fixed only if what it was about now fits."""
 
+import json
+
 import pytest
 
-from gardens import garden, shoot
+from gardens import garden, shoot, stream
 from manifests import rules
 from pull_requests.scratch import deployment, overlay, quota
 from support import needs
@@ -326,3 +328,9 @@ def test_what_a_broken_overlay_held_is_not_removed(change):
 
 def test_a_finding_in_a_file_that_breaks_is_not_fixed_though_no_quota_is_near(change):
     assert change({"k8s/web.yaml": INVALID}, {"k8s/web.yaml": deployment(replicas="many")})[0] == 0
+
+
+def test_a_shoot_that_is_excluded_fixes_no_shortage_of_gateways(change):
+    before = garden(shoot("a"), limits={"natGateways": 1}, shootLimit=9) | {"garden/b.yaml": stream(shoot("b"))}
+    config = json.dumps(json.loads(before[CONFIG]) | {"exclude": ["b.yaml"]})
+    assert change(before, {CONFIG: config}) == (0, {"garden/b.yaml is no longer checked": 1})

@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
+from fleets import flux
 from manifests import claim_spec, container, documents, limit_range, manifest, quota, rules, template, workload
 from quota_lint.model.quantity import parse_quantity
 from quota_lint.quotas.proposals.amounts import rounded, spelled
@@ -111,6 +112,14 @@ def test_docker_in_docker_with_a_cpu_limit_holds_back_no_default(emit):
 def test_a_cap_that_is_filled_in_elsewhere_stays(emit):
     caps = {"pods": "${PODS}", "secrets": "${SECRETS}"}
     assert hard(emit(quota(caps), workload("Job"))) == caps | {"requests.cpu": "1"}
+
+
+def test_a_cap_whose_variable_flux_fills_in_with_no_quantity_is_left_out_and_named(emit):
+    text = "apiVersion: v1\nkind: ResourceQuota\nmetadata: {name: quota, namespace: team}\nspec:\n  hard:\n"
+    files = {"apps/quota.yaml": text + "    pods: 5\n    secrets: |\n      ${MOST}\n"}
+    files["apps/job.yaml"] = documents(workload("Job"))["repo.yaml"]
+    out = emit(files=files | {"flux.yaml": flux("apps", "./apps", postBuild={"substitute": {"A": "a"}})})
+    assert ("secrets" in hard(out), "Left out: secrets, because its value cannot be read" in out) == (False, True)
 
 
 def test_bans_and_object_counts_are_kept_and_idle_keys_dropped(emit):

@@ -63,6 +63,11 @@ def test_defaults_that_only_an_environment_completes_are_no_gap(findings, cli):
     assert (not_counted(cli, {}), "Not read" in cli().out) == ({}, False)
 
 
+def test_defaults_that_lack_a_value_only_on_an_upgrade_are_still_checked(pods):
+    upgrade = '{{ if .Release.IsUpgrade }}{{ $_ := required "give the password" .Values.password }}{{ end }}'
+    assert pods(WITH_QUOTA | {"shop/templates/upgrade.yaml": upgrade}) == PODS
+
+
 def test_a_file_is_counted_though_the_chart_asks_the_cluster_for_something(cli):
     asking = WEB.replace(".Values.count", '(add .Values.count (len (lookup "v1" "Node" "" "")))')
     assert not_counted(cli, WITH_QUOTA | {"shop/templates/web.yaml": asking}) == {}

@@ -69,7 +69,7 @@ class LoneCharts:
             objects, gaps = with_hooks_in_turn(rendered[node], each) if isinstance(each, Release) else each
             if node.name != chart_folder(node):
                 gaps = [gap._replace(unread_path=gap.unread_path and node.name) for gap in gaps]
-            if node.name not in completed or not any(gap.cause is Cause.CHART_VALUE_MISSING for gap in gaps):
+            if objects or node.name not in completed or not any(gap.cause is Cause.CHART_VALUE_MISSING for gap in gaps):
                 bundles[node] = Bundle.of_release(node, self._loader.kinds, Rendered(objects, gaps), namespace)
         return bundles
 

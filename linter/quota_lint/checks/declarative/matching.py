@@ -52,7 +52,7 @@ class Match:
         namespaces = evidence.names["namespace"]
         selectable = {*namespaces, *(each.namespace for each in subjects)}  # `*` also selects what has no namespace
         for pattern, origin in self._written.seq("namespaces").entries():
-            if not any(fnmatchcase(name, pattern) for name in selectable):
+            if pattern not in selectable and not any(fnmatchcase(name, pattern) for name in selectable):
                 yield Unmatched.name("namespace", pattern, origin, namespaces)
         if self._written.get("kinds") and self._policy.written["target"] in ("pod", "container", "cap"):
             offered = _spellings({each.owner.group_kind for each in subjects if each.owner})
